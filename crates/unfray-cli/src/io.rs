@@ -1,0 +1,65 @@
+//! Files and standard streams.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Failure;
+
+/// A file, or standard input for `None` and `-`, as UTF-8. UTF-16 is known by its byte order mark.
+pub fn open(path: Option<&Path>) -> Result<impl Read + Send + use<>, Failure> {
+    let source: Box<dyn Read + Send> = match path.filter(|path| *path != Path::new("-")) {
+        Some(file) => Box::new(File::open(file).map_err(|error| unreadable(path, &error))?),
+        None => Box::new(io::stdin()),
+    };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).build(source))
+}
+
+/// The whole text of [`open`]. A UTF-8 byte order mark stays, so that spans count the file's bytes.
+pub fn read_text(path: Option<&Path>) -> Result<String, Failure> {
+    let mut bytes = Vec::new();
+    let most = unfray::MAX_REPLY_BYTES;
+    open(path)?
+        .take(most as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|error| unreadable(path, &error))?;
+    if bytes.len() > most {
+        let message = format!("{} is over the limit of {} MiB", name(path), most >> 20);
+        return Err(unfray::Error::new(unfray::ErrorKind::Limit, message).into());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let at = error.utf8_error().valid_up_to();
+        Failure::Fault(format!("{} is not UTF-8 (see byte {at}); save it as UTF-8", name(path)))
+    })
+}
+
+/// Writes to standard output through a buffer.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// `text` with its control characters spelt out, so that it cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+/// What messages call the input.
+pub fn name(path: Option<&Path>) -> String {
+    path.map_or_else(|| "standard input".into(), |path| path.display().to_string())
+}
+
+fn unreadable(path: Option<&Path>, error: &io::Error) -> Failure {
+    Failure::Fault(format!("cannot read {}: {error}", name(path)))
+}

@@ -1,0 +1,42 @@
+//! The `unfray` command as a function, so that the Python package can carry it too.
+
+mod failure;
+mod io;
+
+use std::ffi::OsString;
+
+use clap::{Parser, Subcommand};
+
+use failure::Failure;
+
+/// Turn language-model replies into the right value or a clear error.
+#[derive(Parser)]
+#[command(name = "unfray", bin_name = "unfray", version)]
+#[command(
+    after_help = "Exit status: 0 done, 1 the input was refused, 2 wrong usage or an I/O fault."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {}
+    }
+}
+
+/// Runs the command line `args`, whose first item is the program's name, and gives the exit status.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    match Cli::try_parse_from(args) {
+        Ok(cli) => cli.command.run().map_or_else(Failure::report, |()| 0),
+        Err(usage) => {
+            // With nowhere left to print, the status alone must tell.
+            let _ = usage.print();
+            if usage.use_stderr() { 2 } else { 0 }
+        }
+    }
+}
