@@ -4,6 +4,8 @@
 
 mod error;
 mod locate;
+#[cfg(feature = "transcript")]
+pub mod transcript;
 
 pub use error::{Error, ErrorKind, Result};
 

@@ -1,0 +1,103 @@
+//! Lines and their indentation, as Markdown counts them.
+
+/// One line, without its line break.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    /// Counted from zero.
+    pub number: usize,
+    /// The byte at which the line starts.
+    pub start: usize,
+    /// The byte at which the next line starts.
+    pub next: usize,
+    /// The whole line.
+    pub text: &'a str,
+    /// The line after its indentation: empty if the line is blank.
+    pub content: &'a str,
+    /// The column of `content`.
+    pub indent: usize,
+}
+
+impl<'a> Line<'a> {
+    pub fn is_blank(&self) -> bool {
+        self.content.is_empty()
+    }
+
+    /// The line without its first `columns` columns of indentation.
+    pub fn dedent(&self, columns: usize) -> &'a str {
+        skip_blanks(self.text, 0, columns).0
+    }
+}
+
+/// The lines of a text, which may end in LF, CRLF or CR.
+#[derive(Clone)]
+pub(super) struct Lines<'a> {
+    text: &'a str,
+    at: usize,
+    number: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, number: 0 }
+    }
+
+    /// The lines of a file, whose byte order mark is no part of its first line.
+    pub fn of_file(text: &'a str) -> Self {
+        Self { at: text.len() - text.trim_start_matches('\u{feff}').len(), ..Self::new(text) }
+    }
+
+    /// The lines that are left, up to the byte `end`.
+    pub fn until(&self, end: usize) -> Self {
+        Self { text: &self.text[..end], ..*self }
+    }
+
+    /// The text of the lines that are left.
+    pub fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// The byte at which the next line starts.
+    pub fn offset(&self) -> usize {
+        self.at
+    }
+
+    /// The number of the next line.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Line<'a>> {
+        let (start, number, rest) = (self.at, self.number, self.rest());
+        if rest.is_empty() {
+            return None;
+        }
+        let (text, ending) = match memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
+            Some(end) => (&rest[..end], if rest[end..].starts_with("\r\n") { 2 } else { 1 }),
+            None => (rest, 0),
+        };
+        self.at += text.len() + ending;
+        self.number += 1;
+        let (content, indent) = skip_blanks(text, 0, usize::MAX);
+        Some(Line { number, start, next: self.at, text, content, indent })
+    }
+}
+
+/// Skips spaces and tabs from `column` up to the column `limit`. Gives the rest and its column.
+#[inline]
+pub(super) fn skip_blanks(text: &str, mut column: usize, limit: usize) -> (&str, usize) {
+    let mut skipped = 0;
+    for byte in text.bytes() {
+        match byte {
+            b' ' if column < limit => column += 1,
+            b'\t' if column < limit => column += 4 - column % 4,
+            _ => break,
+        }
+        skipped += 1;
+    }
+    (&text[skipped..], column)
+}
