@@ -2,6 +2,8 @@
 
 mod failure;
 mod io;
+mod render;
+mod transcript;
 
 use std::ffi::OsString;
 
@@ -21,11 +23,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// List the `:::ai` blocks of a Markdown document as JSON, or write one.
+    Transcript(transcript::Args),
+    /// Turn a Markdown document, with its `:::ai` blocks, into one self-contained HTML page.
+    Render(render::Args),
+}
 
 impl Command {
     fn run(self) -> Result<(), Failure> {
-        match self {}
+        match self {
+            Self::Transcript(args) => transcript::run(args),
+            Self::Render(args) => render::run(args),
+        }
     }
 }
 

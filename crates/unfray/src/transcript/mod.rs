@@ -8,8 +8,10 @@
 //! ```
 
 mod abridge;
+mod layout;
 mod lines;
 mod read;
+mod render;
 mod scalar;
 mod scan;
 mod write;
@@ -17,6 +19,9 @@ mod write;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 pub use abridge::{Field, Limits};
+pub use layout::{Break, Frame, Layout, Slot};
+pub use render::{Renderer, SCRIPT, STYLE, Target, highlight};
+pub use scalar::Origin;
 pub use write::{add_version, append, write};
 
 use crate::Result;
@@ -103,4 +108,9 @@ pub fn parse(markdown: &str) -> Vec<Block> {
 /// ```
 pub fn abridge(text: &str, field: Field) -> String {
     Limits::default().abridge(text, field)
+}
+
+/// `markdown` as one self-contained HTML page. [`Renderer`] has the options.
+pub fn render(markdown: &str) -> String {
+    Renderer::new().render(markdown)
 }

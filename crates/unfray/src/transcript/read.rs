@@ -107,7 +107,7 @@ fn unreadable(place: &Place) -> Error {
     let fault = if place.body.rest().trim().is_empty() {
         "is empty"
     } else {
-        "has no `prompt:`, `model:` or `response:` field"
+        "has no prompt, model or response field"
     };
     Error::new(ErrorKind::Invalid, format!("the :::ai block on line {line} {fault}"))
 }

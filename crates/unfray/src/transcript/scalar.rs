@@ -11,9 +11,9 @@ pub(super) struct Text {
 }
 
 /// The line of the document on which each line of a text starts.
-#[derive(serde::Serialize)]
+#[derive(Debug, serde::Serialize)]
 #[serde(untagged)]
-pub(super) enum Origin {
+pub enum Origin {
     /// The lines follow one another from this one.
     From(usize),
     /// One entry a line. The last also stands for any further lines.
@@ -21,6 +21,7 @@ pub(super) enum Origin {
 }
 
 impl Origin {
+    /// The document's line for the text's line `index`. Both count from zero.
     pub fn line(&self, index: usize) -> usize {
         match self {
             Self::From(first) => first + index,
