@@ -3,6 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::lines::Lines;
 use crate::{Error, ErrorKind};
@@ -125,11 +128,12 @@ pub(super) enum Kind {
 }
 
 pub(super) fn parts(text: &str, field: Field) -> Vec<Part> {
+    static MARKER_END: LazyLock<Finder> = LazyLock::new(|| Finder::new(":**"));
     let mut parts = Vec::new();
     let mut kind = if field == Field::Prompt { Kind::Prompt } else { Kind::Response };
     let mut start = 0;
     let mut lines = Lines::new(text);
-    for line in lines.by_ref() {
+    while let Some(line) = lines.find_holding(&MARKER_END) {
         let (ended, next) = match (kind, speaker(line.content)) {
             (Kind::Response, Some(Kind::User)) => (Kind::Model, Kind::User),
             (Kind::Model, Some(next @ Kind::User)) | (Kind::User, Some(next)) => (kind, next),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::Range;
 
 use serde::Serialize;
 
@@ -10,6 +11,10 @@ use super::read::{Body, read};
 use super::render::escape;
 use super::scalar::{Origin, Text};
 use super::scan::{Place, Scanner};
+use crate::Error;
+
+/// Room for the usual HTML between two fields.
+const FRAME_BYTES: usize = 256;
 
 /// A document taken apart for a Markdown renderer other than ours, such as markdown-it.
 #[derive(Debug, Serialize)]
@@ -26,10 +31,15 @@ pub struct Layout {
 pub struct Frame {
     /// The line of [`Layout::document`] that holds the block's place.
     pub line: usize,
+    /// The lines of the block, with its markers.
+    pub lines: Range<usize>,
     /// Each field, after the HTML that comes before it.
     pub slots: Vec<Slot>,
-    /// The HTML after the last field.
+    /// The HTML after the last field. The block's own lines follow it, escaped, for the copy
+    /// button or under an error. The host has them already, so they are not handed over.
     pub after: String,
+    /// The HTML after those lines.
+    pub end: &'static str,
 }
 
 /// A prompt or a response, still Markdown.
@@ -61,7 +71,7 @@ impl Layout {
         let places: Vec<_> = Scanner::new(markdown).collect();
         Self {
             document: blank_out(markdown, &places, ":::ai"),
-            frames: places.iter().map(|place| Frame::new(markdown, place, limits)).collect(),
+            frames: places.iter().map(|place| Frame::new(place, limits)).collect(),
         }
     }
 }
@@ -86,41 +96,45 @@ pub(super) fn holder_line(place: &Place) -> usize {
     place.opener.number + 1
 }
 
-fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
+pub(super) fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
+    match memchr::memchr(b'\r', text.as_bytes()) {
+        Some(_) => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        None => text,
+    }
 }
 
 impl Frame {
-    pub(super) fn new(markdown: &str, place: &Place, limits: &Limits) -> Self {
-        let mut frame = Self { line: holder_line(place), slots: Vec::new(), after: String::new() };
+    pub(super) fn new(place: &Place, limits: &Limits) -> Self {
         let line = place.opener.number;
-        let source = &with_line_feeds(markdown[place.span.clone()].trim_end().into());
+        let mut frame = Self {
+            line: holder_line(place),
+            lines: line..place.end_line,
+            slots: Vec::new(),
+            after: String::with_capacity(FRAME_BYTES),
+            end: "",
+        };
         match read(place) {
-            Ok(body) => {
-                frame
-                    .html(format_args!("<fieldset class=\"ai-container\" data-line=\"{line}\">\n"));
-                frame.after.push_str("<legend>ai</legend>\n");
-                frame.versions(body, limits);
-                frame.text("<template class=\"ai-source\">", source, "</template>\n</fieldset>\n");
-            }
-            Err(error) => {
-                let is_empty = place.body.rest().trim().is_empty();
-                let title = if is_empty { "Empty" } else { "Unreadable" };
-                frame.html(format_args!(
-                    "<div class=\"ai-container ai-error\" data-line=\"{line}\">\n\
-                     <p><strong>{title} AI container</strong>"
-                ));
-                frame.text(": ", error.message(), ".</p>\n");
-                if !is_empty {
-                    frame.text("<pre>", source, "</pre>\n");
-                }
-                frame.after.push_str("</div>\n");
-            }
+            Ok(body) => frame.container(body, limits),
+            Err(error) => frame.error(&error, place.body.rest().trim().is_empty()),
         }
         frame
     }
 
-    fn versions(&mut self, body: Body, limits: &Limits) {
+    fn error(&mut self, error: &Error, is_empty: bool) {
+        self.after.push_str("<div class=\"ai-container ai-error\"");
+        self.data_line(self.lines.start);
+        let (title, source) =
+            if is_empty { ("Empty", "<pre hidden>") } else { ("Unreadable", "<pre>") };
+        self.after.extend(["\n<p><strong>", title, " AI container</strong>"]);
+        self.text(": ", error.message(), ".</p>\n");
+        self.after.push_str(source);
+        self.end = "</pre>\n</div>\n";
+    }
+
+    fn container(&mut self, body: Body, limits: &Limits) {
+        self.after.push_str("<fieldset class=\"ai-container\"");
+        self.data_line(self.lines.start);
+        self.after.push_str("\n<legend>ai</legend>\n");
         if !body.note.is_empty() {
             self.text("<p class=\"ai-note\">", &body.note, "</p>\n");
         }
@@ -128,9 +142,10 @@ impl Frame {
         for (number, [prompt, model, response]) in (1..).zip(body.versions) {
             self.after.push_str("<section class=\"ai-version\">\n<div class=\"ai-label\">");
             if count > 1 {
-                self.html(format_args!(
+                _ = write!(
+                    self.after,
                     "<span class=\"ai-count\">Version {number} of {count}</span>"
-                ));
+                );
             }
             if let Some(model) = model.filter(|model| !model.text.is_empty()) {
                 self.text("<span class=\"ai-model\">", &model.text, "</span>");
@@ -141,6 +156,8 @@ impl Frame {
             self.field(response, Field::Response, limits);
             self.after.push_str("</div>\n</section>\n");
         }
+        self.after.push_str("<template class=\"ai-source\">");
+        self.end = "</template>\n</fieldset>\n";
     }
 
     /// Ends the field's opening tag, and leaves a slot for its text.
@@ -148,18 +165,19 @@ impl Frame {
         let Some(Text { text, key_line, origin }) = text else {
             return self.after.push('>');
         };
-        self.html(format_args!(" data-line=\"{key_line}\">"));
+        self.data_line(key_line);
         let markdown = with_line_feeds(text.into()).into_owned();
         let breaks = breaks(&markdown, field, limits);
-        self.slots.push(Slot { before: std::mem::take(&mut self.after), markdown, origin, breaks });
+        let before = std::mem::replace(&mut self.after, String::with_capacity(FRAME_BYTES));
+        self.slots.push(Slot { before, markdown, origin, breaks });
     }
 
-    fn html(&mut self, html: std::fmt::Arguments) {
-        _ = self.after.write_fmt(html);
+    /// Ends an opening tag.
+    fn data_line(&mut self, line: usize) {
+        self.after.extend([" data-line=\"", itoa::Buffer::new().format(line), "\">"]);
     }
 
     fn text(&mut self, open: &str, text: &str, close: &str) {
-        self.after.reserve(text.len() + text.len() / 8 + 64);
         self.after.push_str(open);
         escape(&mut self.after, text);
         self.after.push_str(close);

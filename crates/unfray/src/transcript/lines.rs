@@ -1,5 +1,8 @@
 //! Lines and their indentation, as Markdown counts them.
 
+use memchr::memmem::Finder;
+use memchr::{memchr_iter, memchr2, memrchr2};
+
 /// One line, without its line break.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
@@ -51,6 +54,19 @@ impl<'a> Lines<'a> {
         Self { text: &self.text[..end], ..*self }
     }
 
+    /// The next line that holds `needle`. The lines before it are counted in bulk, not visited.
+    pub fn find_holding(&mut self, needle: &Finder) -> Option<Line<'a>> {
+        let rest = self.rest().as_bytes();
+        let line_start = |at| memrchr2(b'\n', b'\r', &rest[..at]).map_or(0, |end| end + 1);
+        let passed = &rest[..needle.find(rest).map_or(rest.len(), line_start)];
+        let lone_returns = memchr_iter(b'\r', passed).filter(|at| rest.get(at + 1) != Some(&b'\n'));
+        let is_unended = !matches!(passed.last(), None | Some(b'\n' | b'\r'));
+        self.number +=
+            memchr_iter(b'\n', passed).count() + lone_returns.count() + usize::from(is_unended);
+        self.at += passed.len();
+        self.next()
+    }
+
     /// The text of the lines that are left.
     pub fn rest(&self) -> &'a str {
         &self.text[self.at..]
@@ -70,13 +86,13 @@ impl<'a> Lines<'a> {
 impl<'a> Iterator for Lines<'a> {
     type Item = Line<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Line<'a>> {
         let (start, number, rest) = (self.at, self.number, self.rest());
         if rest.is_empty() {
             return None;
         }
-        let (text, ending) = match memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
+        let (text, ending) = match memchr2(b'\n', b'\r', rest.as_bytes()) {
             Some(end) => (&rest[..end], if rest[end..].starts_with("\r\n") { 2 } else { 1 }),
             None => (rest, 0),
         };

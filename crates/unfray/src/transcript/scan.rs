@@ -1,6 +1,9 @@
 //! Where the blocks of a document are.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::lines::{Line, Lines, skip_blanks};
 use crate::locate::fence::Fence;
@@ -73,9 +76,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn block(&mut self, opener: Line<'a>) -> Place<'a> {
+        static MARKER: LazyLock<Finder> = LazyLock::new(|| Finder::new(":::"));
         let body = self.lines.clone();
-        let closer =
-            self.lines.find(|line| line.indent <= opener.indent && marker_name(*line) == Some(""));
+        let closer = std::iter::from_fn(|| self.lines.find_holding(&MARKER))
+            .find(|line| line.indent <= opener.indent && marker_name(*line) == Some(""));
         let end = self.lines.offset();
         Place {
             opener,

@@ -70,7 +70,7 @@ fn check_attributes(mut rest: &str) {
         }
         rest = after;
     }
-    assert!(matches!(rest, "" | " disabled" | " disabled checked"), "{rest}");
+    assert!(matches!(rest, "" | "hidden" | " disabled" | " disabled checked"), "{rest}");
 }
 
 pub fn unescape(html: &str) -> String {

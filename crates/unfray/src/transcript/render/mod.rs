@@ -11,7 +11,7 @@ pub use highlight::highlight;
 pub use url::Target;
 
 use super::Limits;
-use super::layout::{Frame, blank_out, holder_line};
+use super::layout::{Frame, blank_out, holder_line, with_line_feeds};
 use super::lines::Lines;
 use super::scan::Scanner;
 
@@ -128,12 +128,14 @@ impl Renderer {
         let document = blank_out(markdown, &places, "___");
         let notes = write_front_matter(out, &document, lines.first().copied());
         markdown::write_document(out, self, notes.rest(), notes.number(), &lines, |index, out| {
-            let frame = Frame::new(markdown, &places[index], &self.limits);
+            let frame = Frame::new(&places[index], &self.limits);
             for slot in &frame.slots {
                 out.push_str(&slot.before);
                 markdown::write_field(out, self, slot);
             }
             out.push_str(&frame.after);
+            escape(out, &with_line_feeds(markdown[places[index].span.clone()].trim_end().into()));
+            out.push_str(frame.end);
         });
     }
 }
