@@ -2,6 +2,7 @@
 
 mod failure;
 mod io;
+mod merge;
 mod render;
 mod transcript;
 
@@ -24,6 +25,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Join a reply that was cut at the token limit with its continuations.
+    Merge(merge::Args),
     /// List the `:::ai` blocks of a Markdown document as JSON, or write one.
     Transcript(transcript::Args),
     /// Turn a Markdown document, with its `:::ai` blocks, into one self-contained HTML page.
@@ -33,6 +36,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Merge(args) => merge::run(args),
             Self::Transcript(args) => transcript::run(args),
             Self::Render(args) => render::run(args),
         }

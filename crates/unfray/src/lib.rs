@@ -4,6 +4,8 @@
 
 mod error;
 mod locate;
+#[cfg(feature = "merge")]
+pub mod merge;
 #[cfg(feature = "transcript")]
 pub mod transcript;
 

@@ -1,0 +1,134 @@
+//! The text so far, and the seams in it.
+
+use std::ops::Range;
+
+use super::outline::{Outline, Outlines};
+use super::seam::{self, Join, Memory};
+use super::{Format, Merged, Open, Rule, Seam};
+use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
+
+#[derive(Clone, Debug)]
+pub(super) struct Draft {
+    pub reply: String,
+    format: Format,
+    outlines: Outlines,
+    memory: Memory,
+    received: usize,
+    chunk_sizes: Vec<usize>,
+    seams: Vec<Seam>,
+}
+
+impl Draft {
+    pub fn new(format: Format) -> Self {
+        Self {
+            reply: String::new(),
+            format,
+            outlines: Outlines::new(format),
+            memory: Memory::default(),
+            received: 0,
+            chunk_sizes: Vec::new(),
+            seams: Vec::new(),
+        }
+    }
+
+    /// Counts `len` more bytes against the limit.
+    pub fn admit(&mut self, len: usize) -> Result<()> {
+        if len > MAX_REPLY_BYTES - self.received {
+            let message = format!("the chunks are over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
+            return Err(Error::new(ErrorKind::Limit, message));
+        }
+        self.received += len;
+        Ok(())
+    }
+
+    /// How `chunk` would join the text.
+    pub fn decide(&mut self, chunk: &str) -> Join {
+        seam::decide(&self.reply, chunk, &mut self.outlines, &self.memory)
+    }
+
+    /// Replaces the text past `keep` with `parts`, and gives what it held.
+    pub fn splice(&mut self, keep: usize, parts: &[&str]) -> String {
+        self.outlines.truncate(keep);
+        let taken = self.reply[keep..].to_owned();
+        self.reply.truncate(keep);
+        self.reply.extend(parts.iter().copied());
+        taken
+    }
+
+    /// Adds a whole chunk, and gives the offset before which nothing changed.
+    pub fn push(&mut self, chunk: &str) -> usize {
+        self.chunk_sizes.push(chunk.len());
+        if chunk.is_empty() {
+            return self.reply.len();
+        }
+        let is_first = self.reply.is_empty();
+        let join = self.decide(chunk);
+        let (before, after) = (&chunk[join.skip..join.stray.start], &chunk[join.stray.end..]);
+        let mut removed = self.splice(join.keep, &[&join.glue, before, after]);
+        removed.extend([&chunk[..join.skip], &chunk[join.stray]]);
+        for seam in self.seams.iter_mut().rev().take_while(|seam| seam.offset > join.keep) {
+            seam.offset = join.keep;
+        }
+        self.memory = join.memory;
+        if !is_first {
+            self.seams.push(Seam {
+                chunk: self.chunk_sizes.len() - 1,
+                offset: join.keep,
+                rule: join.rules.last().copied().unwrap_or(Rule::Plain),
+                rules: join.rules,
+                removed,
+                inserted: join.glue,
+                doubtful: join.doubtful,
+            });
+        }
+        join.keep
+    }
+
+    pub fn outline(&mut self) -> Outline {
+        self.outlines.at_end_of(&self.reply)
+    }
+
+    /// The part of the reply that is the result: `None` while data is wanted and there is none.
+    pub fn span(&mut self) -> Option<Range<usize>> {
+        if !self.format.is_data() {
+            return Some(0..self.reply.len());
+        }
+        let (_, Range { start, end }) = self.outline().data()?;
+        let after = &self.reply.as_bytes()[end..];
+        let space = after.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
+        if space == after.len() {
+            return Some(start..self.reply.len());
+        }
+        // Before a fence or prose, rows and entries keep the break that ends their last line.
+        let content = start + self.reply[start..end].trim_ascii_end().len();
+        let line_end = self.reply[content..end + space].find('\n').map(|at| content + at + 1);
+        Some(start..line_end.filter(|_| self.format != Format::Json).unwrap_or(content))
+    }
+
+    /// What is unfinished in the result, which lies at `span`.
+    pub fn open(&mut self, span: &Range<usize>) -> Vec<Open> {
+        let mut open = self.outline().open(&self.reply);
+        if span.len() < self.reply.len() {
+            // A fence that closes too early does not finish the data in it.
+            let text = &self.reply[..span.end];
+            open = self.outlines.at_end_of(text).open(text);
+            open.retain(|open| open.offset >= span.start);
+        }
+        open.iter_mut().for_each(|open| open.offset -= span.start);
+        open
+    }
+
+    pub fn finish(mut self) -> Merged {
+        let found = self.span();
+        let span = found.clone().unwrap_or(0..self.reply.len());
+        let format = self.outline().detected(&self.reply);
+        let open = self.open(&span);
+        let promises_more = seam::trailer(&self.reply).is_some();
+        let complete = found.is_some() && !span.is_empty() && open.is_empty() && !promises_more;
+        let Self { reply, chunk_sizes, mut seams, .. } = self;
+        for seam in &mut seams {
+            seam.offset = seam.offset.clamp(span.start, span.end) - span.start;
+        }
+        Merged { reply, span, format, open, complete, chunk_sizes, seams }
+    }
+}

@@ -1,0 +1,172 @@
+//! The result of a merge, and what was done at each seam.
+
+use std::ops::Range;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Format, Open};
+
+/// Why the chunks at a seam were joined as they were.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// The chunks were concatenated.
+    Plain,
+    /// The continuation repeats the end of the text.
+    RepeatedTail,
+    /// The continuation starts a line, row, item, element or sentence again.
+    Restart,
+    /// The continuation starts the whole reply again.
+    FullRestart,
+    /// The continuation opens the code block again.
+    ReopenedFence,
+    /// The continuation opens a JSON container, or a YAML mapping, again.
+    ReopenedContainer,
+    /// The continuation repeats the header of the open table or CSV.
+    RepeatedHeader,
+    /// The continuation repeats the heading of an open section.
+    RepeatedHeading,
+    /// The continuation starts with an apology or an announcement.
+    Chatter,
+    /// The continuation starts with a reasoning block.
+    Reasoning,
+    /// The continuation starts with an ellipsis.
+    Ellipsis,
+    /// The text ended with a note such as "(to be continued)".
+    Trailer,
+    /// The line break between two whole rows or items, or the comma between two elements, was lost.
+    LostSeparator,
+}
+
+impl Rule {
+    /// The name that reports use, such as `repeated-tail`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::RepeatedTail => "repeated-tail",
+            Self::Restart => "restart",
+            Self::FullRestart => "full-restart",
+            Self::ReopenedFence => "reopened-fence",
+            Self::ReopenedContainer => "reopened-container",
+            Self::RepeatedHeader => "repeated-header",
+            Self::RepeatedHeading => "repeated-heading",
+            Self::Chatter => "chatter",
+            Self::Reasoning => "reasoning",
+            Self::Ellipsis => "ellipsis",
+            Self::Trailer => "trailer",
+            Self::LostSeparator => "lost-separator",
+        }
+    }
+}
+
+/// The place where one chunk meets the text before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Seam {
+    /// The index of the chunk that starts here.
+    pub chunk: usize,
+    /// The byte of the merged text at which that chunk's part starts.
+    pub offset: usize,
+    /// The rule that settled the join: the last of `rules`, or [`Rule::Plain`].
+    pub rule: Rule,
+    /// Every rule that changed something, in order.
+    pub rules: Vec<Rule>,
+    /// What was taken off the end of the text, followed by what was dropped from the chunk.
+    pub removed: String,
+    /// The separator that was put in.
+    pub inserted: String,
+    /// Whether the seam has another likely reading. Nothing is removed on a doubt.
+    pub doubtful: bool,
+}
+
+/// A merged reply. It serialises as the report of `unfray merge --report`.
+#[derive(Clone, Debug)]
+pub struct Merged {
+    pub(super) reply: String,
+    pub(super) span: Range<usize>,
+    pub(super) format: Format,
+    pub(super) open: Vec<Open>,
+    pub(super) complete: bool,
+    pub(super) chunk_sizes: Vec<usize>,
+    pub(super) seams: Vec<Seam>,
+}
+
+impl Merged {
+    /// The merged text: the data alone if a data format was asked for, or else the whole reply.
+    pub fn text(&self) -> &str {
+        &self.reply[self.span.clone()]
+    }
+
+    /// The whole merged reply, with any fence and prose around the data.
+    pub fn reply(&self) -> &str {
+        &self.reply
+    }
+
+    /// The format that was given or detected; never [`Format::Auto`].
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Whether the text is there and nothing shows it to be unfinished.
+    pub fn is_complete(&self) -> bool {
+        self.complete
+    }
+
+    /// What is unfinished at the end of the text, outermost first.
+    pub fn open(&self) -> &[Open] {
+        &self.open
+    }
+
+    /// The length in bytes of each chunk, empty ones included.
+    pub fn chunk_sizes(&self) -> &[usize] {
+        &self.chunk_sizes
+    }
+
+    /// One seam for each chunk with text in it, after the first.
+    pub fn seams(&self) -> &[Seam] {
+        &self.seams
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl Serialize for Open {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("kind", self.kind.name())?;
+        map.serialize_entry("offset", &self.offset)?;
+        map.end()
+    }
+}
+
+impl Serialize for Seam {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("chunk", &self.chunk)?;
+        map.serialize_entry("offset", &self.offset)?;
+        map.serialize_entry("rule", &self.rule)?;
+        map.serialize_entry("rules", &self.rules)?;
+        map.serialize_entry("removed", &self.removed)?;
+        map.serialize_entry("inserted", &self.inserted)?;
+        map.serialize_entry("doubtful", &self.doubtful)?;
+        map.end()
+    }
+}
+
+impl Serialize for Merged {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("text", self.text())?;
+        map.serialize_entry("complete", &self.complete)?;
+        map.serialize_entry("format", self.format.name())?;
+        map.serialize_entry("open", &self.open)?;
+        map.serialize_entry("chunks", &self.chunk_sizes.len())?;
+        map.serialize_entry("chunk_sizes", &self.chunk_sizes)?;
+        map.serialize_entry("seams", &self.seams)?;
+        map.end()
+    }
+}
