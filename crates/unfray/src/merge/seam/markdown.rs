@@ -120,8 +120,7 @@ fn list_item<'n>(cut: &Cut, new: Item, next: &'n str, own_line: bool) -> Option<
         b'*' => {
             !last.ends_with('*')
                 && (last.matches('*').count() - usize::from(last.trim_start().starts_with("* ")))
-                    % 2
-                    == 0
+                    .is_multiple_of(2)
         }
         _ => {
             new.number.is_none()
@@ -136,9 +135,7 @@ fn list_item<'n>(cut: &Cut, new: Item, next: &'n str, own_line: bool) -> Option<
             old.number == new.number
                 && before.is_none_or(|item| item.number != new.number)
                 && if runs_on {
-                    shared_words > 0
-                        || attached && !ends_whole && (number > 1 || cut.primed)
-                        || cut.primed
+                    shared_words > 0 || attached && !ends_whole && number > 1 || cut.primed
                 } else {
                     shared_words > 1 && (cut.may_be_cut() && !ends_whole || cut.primed)
                 }

@@ -116,7 +116,8 @@ impl<'a, 'n> Candidate<'a, 'n> {
         let Self { cut, next, .. } = self;
         let size = self.overlap.size;
         let is_json = matches!(&cut.outline.body, Body::Json(_));
-        if !(is_json && !cut.outline.in_quotes()) && !self.spacing_agrees() {
+        let spacing_matters = !is_json || cut.outline.in_quotes();
+        if spacing_matters && !self.spacing_agrees() {
             return Verdict::Real;
         }
         let gap = if cut.loose { "" } else { cut.gap() };
@@ -201,7 +202,8 @@ impl<'a, 'n> Candidate<'a, 'n> {
         {
             return verdict;
         }
-        let is_mark = Item::parse(&format!("{piece} ")).is_some() || piece == "#";
+        let is_mark = piece == "#"
+            || Item::parse(&format!("{piece} ")).is_some_and(|it| it.content.is_empty());
         let called_out = words::count(piece) == 1 && piece.ends_with(['!', '?', '！', '？']);
         if indented || (cut.primed && !is_closers(piece)) {
             Verdict::Repeat
@@ -234,7 +236,12 @@ impl<'a, 'n> Candidate<'a, 'n> {
     fn on_whole_lines(&self) -> Verdict {
         let (cut, piece) = (self.cut, self.piece);
         let several = piece.contains('\n');
-        if !self.same_indent() && !cut.primed && !(several && self.lead.is_empty()) {
+        // A short line at another depth is another line.
+        if !(self.same_indent()
+            || cut.primed
+            || several
+            || self.overlap.len + cut.gap().len() > LONG)
+        {
             return Verdict::Real;
         }
         let is_named = heading_level(piece).is_some()
