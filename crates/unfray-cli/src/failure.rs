@@ -6,6 +6,8 @@ use std::io::{self, Write};
 pub enum Failure {
     /// The input was refused: status 1.
     Refused(String),
+    /// The input is past the size limit, and was not read to its end: status 1.
+    TooLarge(unfray::Error),
     /// The input was refused, and the output already says why: status 1.
     Reported,
     /// Wrong usage or an I/O fault: status 2.
@@ -20,6 +22,7 @@ impl Failure {
         let (status, message) = match self {
             Self::PipeClosed => return 0,
             Self::Reported => return 1,
+            Self::TooLarge(error) => return Self::from(error).report(),
             Self::Refused(message) => (1, message),
             Self::Fault(message) => (2, message),
         };

@@ -27,7 +27,7 @@ pub fn read_text(path: Option<&Path>) -> Result<String, Failure> {
         .map_err(|error| unreadable(path, &error))?;
     if bytes.len() > most {
         let message = format!("{} is over the limit of {} MiB", name(path), most >> 20);
-        return Err(unfray::Error::new(unfray::ErrorKind::Limit, message).into());
+        return Err(Failure::TooLarge(unfray::Error::new(unfray::ErrorKind::Limit, message)));
     }
     String::from_utf8(bytes).map_err(|error| {
         let at = error.utf8_error().valid_up_to();

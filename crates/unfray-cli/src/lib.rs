@@ -1,5 +1,7 @@
 //! The `unfray` command as a function, so that the Python package can carry it too.
 
+mod explain;
+mod extract;
 mod failure;
 mod io;
 mod merge;
@@ -25,6 +27,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find the JSON or YAML in a reply, repair it, and print it as JSON.
+    Extract(extract::Args),
     /// Join a reply that was cut at the token limit with its continuations.
     Merge(merge::Args),
     /// List the `:::ai` blocks of a Markdown document as JSON, or write one.
@@ -36,6 +40,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Extract(args) => extract::run(args),
             Self::Merge(args) => merge::run(args),
             Self::Transcript(args) => transcript::run(args),
             Self::Render(args) => render::run(args),

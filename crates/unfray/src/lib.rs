@@ -3,13 +3,23 @@
 #![forbid(unsafe_code)]
 
 mod error;
+mod extract;
+mod json;
 mod locate;
 #[cfg(feature = "merge")]
 pub mod merge;
+mod repair;
+mod schema;
+mod tape;
+mod text;
 #[cfg(feature = "transcript")]
 pub mod transcript;
 
 pub use error::{Error, ErrorKind, Result};
+pub use extract::{Extractor, FinishReason, Format, Report, extract};
+pub use repair::{Repair, Rule};
+pub use schema::Schema;
+pub use tape::{Data, Document, Items, Members, Value};
 
 /// The most bytes that one reply may have: 256 MiB.
 pub const MAX_REPLY_BYTES: usize = 256 << 20;

@@ -1,0 +1,167 @@
+//! `extract` and `Extractor`.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyGenericAlias, PyString, PyType};
+use unfray::{FinishReason, Format, Report};
+
+use crate::errors::raise;
+use crate::schema::{self, Schema};
+use crate::text::{Indexer, utf8};
+
+/// From this size on, letting other threads run is worth handing the interpreter over.
+const DETACH_BYTES: usize = 1 << 18;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(extract, module)?)?;
+    module.add_class::<Extractor>()
+}
+
+/// The JSON or YAML in a model's reply, repaired, and fitted to `schema` if there is one.
+///
+/// `schema` is a JSON Schema dict, or a type such as a pydantic model, a dataclass, a TypedDict
+/// or `list[Model]`; then the result is an instance of it. Raises an `ExtractError` if the reply
+/// is cut, holds no data, has no single reading or does not satisfy the schema.
+#[pyfunction]
+#[pyo3(signature = (text, schema=None, *, format="auto", partial=false, strict=false, all=false, finish_reason=None))]
+fn extract<'py>(
+    text: &Bound<'py, PyAny>,
+    schema: Option<&Bound<'py, PyAny>>,
+    format: &str,
+    partial: bool,
+    strict: bool,
+    all: bool,
+    finish_reason: Option<&str>,
+) -> PyResult<Bound<'py, PyAny>> {
+    Extractor::new(schema, format, partial, strict, all, finish_reason)?.extract(text, None)
+}
+
+/// `extract` with its schema compiled and its options set once. Threads may share one.
+#[pyclass(frozen, module = "unfray")]
+pub struct Extractor {
+    pub core: unfray::Extractor,
+    pub schema: Option<Py<Schema>>,
+    pub all: bool,
+    finish: FinishReason,
+    /// The arguments that it was made from, for pickling.
+    source: Option<Py<PyAny>>,
+    options: (Format, bool, bool),
+}
+
+#[pymethods]
+impl Extractor {
+    #[new]
+    #[pyo3(signature = (schema=None, *, format="auto", partial=false, strict=false, all=false, finish_reason=None))]
+    pub fn new(
+        schema: Option<&Bound<'_, PyAny>>,
+        format: &str,
+        partial: bool,
+        strict: bool,
+        all: bool,
+        finish_reason: Option<&str>,
+    ) -> PyResult<Self> {
+        let format = format
+            .parse()
+            .map_err(|error: unfray::Error| PyValueError::new_err(error.to_string()))?;
+        let compiled = Schema::resolve(schema)?;
+        let core = unfray::Extractor::new()
+            .schema(compiled.as_ref().map(|schema| schema.get().core.clone()));
+        Ok(Self {
+            core: core.format(format).partial(partial).strict(strict).all(all),
+            schema: compiled,
+            all,
+            finish: finish_reason.map(FinishReason::from).unwrap_or_default(),
+            source: schema.map(|schema| schema.clone().unbind()),
+            options: (format, partial, strict),
+        })
+    }
+
+    /// The data in `text`.
+    #[pyo3(signature = (text, *, finish_reason=None))]
+    fn extract<'py>(
+        &self,
+        text: &Bound<'py, PyAny>,
+        finish_reason: Option<&str>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.read(text, finish_reason, |report| self.value(text.py(), report))
+    }
+
+    /// The data in `text`, with its span and every repair.
+    #[pyo3(signature = (text, *, finish_reason=None))]
+    fn report<'py>(
+        &self,
+        text: &Bound<'py, PyAny>,
+        finish_reason: Option<&str>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        self.read(text, finish_reason, |report| self.python_report(text.py(), report))
+    }
+
+    fn __getnewargs_ex__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> PyResult<((Option<&Py<PyAny>>,), Bound<'py, pyo3::types::PyDict>)> {
+        let (format, partial, strict) = self.options;
+        let options = pyo3::types::PyDict::new(py);
+        options.set_item("format", format.name())?;
+        options.set_item("partial", partial)?;
+        options.set_item("strict", strict)?;
+        options.set_item("all", self.all)?;
+        options.set_item("finish_reason", self.finish.name())?;
+        Ok(((self.source.as_ref(),), options))
+    }
+
+    #[classmethod]
+    fn __class_getitem__<'py>(
+        class: &Bound<'py, PyType>,
+        item: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyGenericAlias>> {
+        PyGenericAlias::new(class.py(), class, item)
+    }
+}
+
+impl Extractor {
+    /// The finish reason of one call, or else the extractor's own.
+    pub fn finish(&self, finish_reason: Option<&str>) -> FinishReason {
+        finish_reason.map_or(self.finish, FinishReason::from)
+    }
+
+    fn read<'py>(
+        &self,
+        text: &Bound<'py, PyAny>,
+        finish_reason: Option<&str>,
+        convert: impl FnOnce(&Report<'_>) -> PyResult<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, reply, finish) =
+            (text.py(), utf8(text.cast::<PyString>()?)?, self.finish(finish_reason));
+        let read = || self.core.report_with(&reply, finish);
+        let outcome = if reply.len() < DETACH_BYTES { read() } else { py.detach(read) };
+        convert(&outcome.map_err(|error| raise(py, &error, &reply))?)
+    }
+
+    pub fn value<'py>(&self, py: Python<'py>, report: &Report<'_>) -> PyResult<Bound<'py, PyAny>> {
+        schema::result(py, self.schema.as_ref(), report, self.all)
+    }
+
+    pub fn python_report<'py>(
+        &self,
+        py: Python<'py>,
+        report: &Report<'_>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        static MAKE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let mut indexer = Indexer::new(report.reply());
+        let repairs: Vec<_> = report
+            .repairs()
+            .iter()
+            .map(|repair| (repair.rule().name(), indexer.span(repair.span())))
+            .collect();
+        let fields = (
+            self.value(py, report)?,
+            report.is_complete(),
+            report.format().name(),
+            indexer.span(report.span()),
+            repairs,
+        );
+        MAKE.import(py, "unfray._report", "make")?.call1(fields)
+    }
+}

@@ -1,0 +1,26 @@
+//! `unfray._native`: type conversion between Python and the core, and nothing more.
+
+mod errors;
+mod extract;
+mod schema;
+mod text;
+mod values;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the `unfray` command and gives its exit status.
+#[pyfunction]
+fn cli(py: Python<'_>, args: Vec<OsString>) -> u8 {
+    py.detach(|| unfray_cli::run(args))
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(cli, module)?)?;
+    module.add_class::<schema::Schema>()?;
+    extract::register(module)?;
+    Ok(())
+}

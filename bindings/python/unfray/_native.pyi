@@ -1,0 +1,75 @@
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, overload
+
+from ._report import Report
+
+__version__: str
+
+_T = TypeVar("_T")
+_Format: TypeAlias = Literal["auto", "json", "yaml"]
+_Reply: TypeAlias = str
+
+def cli(args: list[str]) -> int: ...
+
+class Schema:
+    def __init__(self, json: str, convert: Callable[[Any], Any] | None) -> None: ...
+
+@overload
+def extract(
+    text: _Reply,
+    schema: type[_T],
+    *,
+    format: _Format = "auto",
+    partial: Literal[False] = False,
+    strict: bool = False,
+    all: Literal[False] = False,
+    finish_reason: str | None = None,
+) -> _T: ...
+@overload
+def extract(
+    text: _Reply,
+    schema: type[_T],
+    *,
+    format: _Format = "auto",
+    partial: Literal[False] = False,
+    strict: bool = False,
+    all: Literal[True],
+    finish_reason: str | None = None,
+) -> list[_T]: ...
+@overload
+def extract(
+    text: _Reply,
+    schema: Mapping[str, Any] | object = None,
+    *,
+    format: _Format = "auto",
+    partial: bool = False,
+    strict: bool = False,
+    all: bool = False,
+    finish_reason: str | None = None,
+) -> Any: ...
+
+class Extractor(Generic[_T]):
+    @overload
+    def __init__(
+        self,
+        schema: type[_T],
+        *,
+        format: _Format = "auto",
+        partial: Literal[False] = False,
+        strict: bool = False,
+        all: Literal[False] = False,
+        finish_reason: str | None = None,
+    ) -> None: ...
+    @overload
+    def __init__(
+        self: Extractor[Any],
+        schema: Mapping[str, Any] | object = None,
+        *,
+        format: _Format = "auto",
+        partial: bool = False,
+        strict: bool = False,
+        all: bool = False,
+        finish_reason: str | None = None,
+    ) -> None: ...
+    def extract(self, text: _Reply, *, finish_reason: str | None = None) -> _T: ...
+    def report(self, text: _Reply, *, finish_reason: str | None = None) -> Report[_T]: ...

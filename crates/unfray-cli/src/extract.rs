@@ -1,0 +1,99 @@
+//! `unfray extract`.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use unfray::{Extractor, FinishReason, Format, Report, Schema};
+
+use crate::{Failure, explain, io};
+
+const EXAMPLES: &str = "\
+Examples:
+  unfray extract reply.txt
+  unfray extract reply.txt --schema invoice.json --explain
+  unfray extract --all < tool-calls.txt";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The reply [default: standard input]
+    file: Option<PathBuf>,
+    /// A JSON Schema, as JSON or YAML, that chooses the candidate and that the value must satisfy
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// The notation to look for
+    #[arg(long, default_value = "auto", value_parser = PossibleValuesParser::new(["auto", "json", "yaml"]).try_map(|name| name.parse::<Format>()))]
+    format: Format,
+    /// Print what a truncated reply holds, in place of the error
+    #[arg(long)]
+    partial: bool,
+    /// Turn off every repair and fit
+    #[arg(long)]
+    strict: bool,
+    /// How the provider says that the reply ended, such as `stop` or `length`
+    #[arg(long, value_name = "REASON")]
+    finish_reason: Option<String>,
+    /// Print a list of every candidate, as for several tool calls
+    #[arg(long)]
+    all: bool,
+    /// Print the value with its span and repairs, or the error, as one JSON object
+    #[arg(long)]
+    report: bool,
+    /// Draw the reply on standard error, with each repair or the error underlined
+    #[arg(long)]
+    explain: bool,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    let extractor = Extractor::new()
+        .schema(args.schema.as_deref().map(read_schema).transpose()?)
+        .format(args.format)
+        .partial(args.partial)
+        .strict(args.strict)
+        .all(args.all);
+    let finish = args.finish_reason.as_deref().map(FinishReason::from).unwrap_or_default();
+    match io::read_text(args.file.as_deref()) {
+        Ok(reply) => args.print(&reply, extractor.report_with(&reply, finish)),
+        Err(Failure::TooLarge(error)) => args.print("", Err(error)),
+        Err(failure) => Err(failure),
+    }
+}
+
+impl Args {
+    fn print(&self, reply: &str, outcome: unfray::Result<Report<'_>>) -> Result<(), Failure> {
+        if self.explain {
+            explain::draw(reply, &io::name(self.file.as_deref()), &outcome)?;
+        }
+        if self.report {
+            io::print(|out| {
+                match &outcome {
+                    Ok(report) => serde_json::to_writer(&mut *out, report)?,
+                    Err(error) => serde_json::to_writer(
+                        &mut *out,
+                        &std::collections::BTreeMap::from([("error", error)]),
+                    )?,
+                }
+                writeln!(out)
+            })?;
+        }
+        match outcome {
+            Ok(_) if self.report => Ok(()),
+            Ok(report) => io::print(|out| writeln!(out, "{}", report.value())),
+            Err(_) if self.report || self.explain => Err(Failure::Reported),
+            Err(error) => Err(error.into()),
+        }
+    }
+}
+
+/// Compiles the JSON Schema in a JSON or YAML file. A person wrote it, so it is not repaired.
+pub fn read_schema(path: &Path) -> Result<Schema, Failure> {
+    let text = io::read_text(Some(path))?;
+    let is_json =
+        text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('{');
+    let reader =
+        Extractor::new().strict(true).format(if is_json { Format::Json } else { Format::Yaml });
+    let schema = reader.report(&text).and_then(|report| Schema::new(&report.value()));
+    schema.map_err(|error| {
+        Failure::Fault(format!("cannot use {} as a schema: {error}", path.display()))
+    })
+}

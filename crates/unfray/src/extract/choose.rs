@@ -1,0 +1,411 @@
+//! Which candidate is the answer, or why none is.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::verdict::{Verdict, strict_fault};
+use super::{Extractor, FinishReason, Format, Report, decoy};
+use crate::error::Fault;
+use crate::locate::{Candidate, Locator, Outcome, Rank};
+use crate::schema::Wanted;
+use crate::schema::shape::types;
+use crate::tape::{Tag, Tape};
+use crate::{Error, ErrorKind, Result, Rule};
+
+/// How many of the last candidates are compared with earlier ones, which keeps the time linear.
+const MOST_EXCERPTS: usize = 8;
+
+pub(super) struct Choice<'c, 'a> {
+    pub extractor: &'c Extractor,
+    pub wanted: Option<Wanted<'c>>,
+    pub reply: &'a str,
+    pub finish: FinishReason,
+    pub locator: &'c Locator,
+}
+
+/// A candidate, by its index, and what became of it.
+struct Tried {
+    index: usize,
+    result: Result<Verdict, Box<Fault>>,
+}
+
+impl<'a> Choice<'_, 'a> {
+    pub fn report(&self, mut tape: Tape) -> Result<Report<'a>> {
+        let (mut answers, complete) = match self.extractor.all {
+            true => self.every_answer(&tape),
+            false => self.answer(&tape).map(|answer| vec![answer]),
+        }
+        .and_then(|answers| self.check_whole(&tape, answers))?;
+        let (first, last) =
+            (self.candidate(answers[0].0), self.candidate(answers[answers.len() - 1].0));
+        let (span, format, mut root) = (first.span.start..last.span.end, last.format, 0);
+        if self.extractor.all {
+            tape = self
+                .list_of(&tape, &answers, span.clone())
+                .map_err(|fault| fault.to_error(self.reply))?;
+        } else if let Some((_, verdict)) = answers.pop() {
+            let kept = self.repairs_of(&tape, last, &verdict);
+            tape.repairs.truncate(kept.end);
+            tape.repairs.drain(..kept.start);
+            match verdict.fitted {
+                Some(mut fitted) => {
+                    fitted.repairs.append(&mut tape.repairs);
+                    tape = fitted;
+                }
+                None => root = verdict.root,
+            }
+        }
+        if !tape.repairs.is_sorted() {
+            tape.repairs.sort();
+        }
+        let report = Report {
+            reply: Cow::Borrowed(self.reply),
+            tape,
+            root,
+            span,
+            format,
+            complete: complete.is_ok(),
+        };
+        match complete {
+            Err(cut) if !self.extractor.partial => {
+                Err(cut.to_error(self.reply).with_partial(report.value()))
+            }
+            _ => Ok(report),
+        }
+    }
+
+    fn candidate(&self, index: usize) -> &Candidate {
+        &self.locator.candidates[index]
+    }
+
+    /// The candidate's repairs; of a row from which one value was picked, that value's alone.
+    fn repairs_of(&self, tape: &Tape, candidate: &Candidate, verdict: &Verdict) -> Range<usize> {
+        let (all, span) = (candidate.repairs.clone(), tape.nodes[verdict.root].span());
+        if verdict.root == candidate.root {
+            return all;
+        }
+        let repairs = &tape.repairs[all.clone()];
+        let before = repairs.partition_point(|repair| {
+            repair.span().start < span.start
+                || repair.rule() == Rule::ValuesInARow && repair.span().end <= span.start
+        });
+        let through = repairs.partition_point(|repair| repair.span().start < span.end);
+        all.start + before..all.start + through.max(before)
+    }
+
+    /// The answers, with the reason if one is not whole.
+    fn check_whole(
+        &self,
+        tape: &Tape,
+        answers: Vec<(usize, Verdict)>,
+    ) -> Result<(Vec<(usize, Verdict)>, Result<(), Box<Fault>>)> {
+        let end = self.reply.len();
+        let lacking = answers.iter().find_map(|(index, _)| {
+            let candidate = self.candidate(*index);
+            let may_go_on =
+                tape.value(self.reply, candidate.root).is_number() && candidate.span.end == end;
+            match &candidate.outcome {
+                Outcome::LeftOut(span) => {
+                    Some((span.clone(), "the model left data out; write it in full"))
+                }
+                Outcome::Cut => Some((end..end, "the reply ends before the data does")),
+                _ => (may_go_on && self.finish == FinishReason::Length)
+                    .then_some((end..end, "the reply was cut, perhaps within this number")),
+            }
+        });
+        Ok((
+            answers,
+            lacking
+                .map_or(Ok(()), |(span, what)| Err(Fault::new(ErrorKind::Truncated, span, what))),
+        ))
+    }
+
+    fn answer(&self, tape: &Tape) -> Result<(usize, Verdict)> {
+        let count = self.locator.candidates.len();
+        let standings = if count > 1 { self.standings(tape) } else { Vec::new() };
+        let standing = |index: usize| standings.get(index).copied().unwrap_or(Some(Rank::Bare));
+        // A reply that is cut in a later value had not given its answer yet.
+        let last_is_cut = self.locator.candidates.last().is_some_and(|last| {
+            matches!(last.outcome, Outcome::Cut)
+                && (last.rank > Rank::Fragment || self.finish == FinishReason::Length)
+        });
+        if count > 0 && self.locator.awaits_data(self.reply) && self.finish != FinishReason::Stop {
+            return Err(self.nothing_found());
+        }
+        let levels = [Some(Rank::Fenced), Some(Rank::Bare), Some(Rank::Fragment), None];
+        let order = levels
+            .into_iter()
+            .flat_map(|level| (0..count).rev().filter(move |&index| standing(index) == level));
+        let mut failed: Option<Tried> = None;
+        for index in last_is_cut.then(|| count - 1).into_iter().chain(order) {
+            let tried = Tried { index, result: self.try_candidate(tape, index) };
+            // Once a real candidate has failed, neither an example nor a lesser one may stand in for it.
+            if let Some(earlier) = &failed
+                && (standing(index) < standing(earlier.index)
+                    && standing(index) < Some(Rank::Bare)
+                    && !self.is_foreign(tape, earlier)
+                    || index < earlier.index && self.is_example(index))
+            {
+                break;
+            }
+            match tried.result {
+                Ok(verdict) if verdict.accepted => return Ok((index, verdict)),
+                _ if self.is_meant(tape, &tried) => return Err(self.refusal(tape, tried)),
+                _ => {
+                    failed = failed
+                        .filter(|earlier| {
+                            !self.is_foreign(tape, earlier) || self.is_foreign(tape, &tried)
+                        })
+                        .or(Some(tried))
+                }
+            }
+        }
+        Err(failed.map_or_else(|| self.nothing_found(), |tried| self.refusal(tape, tried)))
+    }
+
+    fn every_answer(&self, tape: &Tape) -> Result<Vec<(usize, Verdict)>> {
+        let standings = self.standings(tape);
+        let least = standings.iter().max().copied().flatten().min(Some(Rank::Bare));
+        let (mut answers, mut failed) = (Vec::new(), None);
+        for (index, candidate) in self.locator.candidates.iter().enumerate() {
+            if standings[index] < least
+                && !(matches!(candidate.outcome, Outcome::Cut) && candidate.rank > Rank::Fragment)
+            {
+                continue;
+            }
+            let value = tape.value(self.reply, candidate.root);
+            let is_split = candidate.row > 1
+                && self.wanted.is_none_or(|wanted| !wanted.guide.allows(types::ARRAY));
+            let parts = value.items().filter(|_| is_split).chain((!is_split).then_some(value));
+            for part in parts {
+                match (Tried { index, result: self.try_value(tape, candidate, part.index()) }) {
+                    Tried { result: Ok(verdict), .. } if verdict.accepted => {
+                        answers.push((index, verdict))
+                    }
+                    tried if self.is_foreign(tape, &tried) => failed = Some(tried),
+                    tried => return Err(self.refusal(tape, tried)),
+                }
+            }
+        }
+        if answers.is_empty() {
+            return Err(
+                failed.map_or_else(|| self.nothing_found(), |tried| self.refusal(tape, tried))
+            );
+        }
+        Ok(answers)
+    }
+
+    fn list_of(
+        &self,
+        tape: &Tape,
+        answers: &[(usize, Verdict)],
+        span: Range<usize>,
+    ) -> Result<Tape, Box<Fault>> {
+        let mut list = Tape::default();
+        list.open(Tag::Array, span.start)?;
+        for (index, verdict) in answers {
+            list.copy(verdict.value(self.reply, tape));
+            list.repairs
+                .extend(&tape.repairs[self.repairs_of(tape, self.candidate(*index), verdict)]);
+            list.repairs.extend(verdict.fits());
+        }
+        list.close(self.reply, span.end)?;
+        Ok(list)
+    }
+
+    /// Each candidate's rank as it counts here; `None` for a blank template.
+    fn standings(&self, tape: &Tape) -> Vec<Option<Rank>> {
+        let candidates = &self.locator.candidates;
+        let value = |candidate: &Candidate| tape.value(self.reply, candidate.root);
+        let last_real = candidates.iter().rposition(|candidate| {
+            !decoy::is_blank_template(value(candidate)) && candidate.rank > Rank::Fragment
+        });
+        let last_of_all = candidates.len().saturating_sub(1);
+        let standing = |(index, candidate): (usize, &Candidate)| {
+            let is_hollow = matches!(candidate.outcome, Outcome::LeftOut(_))
+                && value(candidate).all_leaves(&mut |_| false);
+            let is_blank = is_hollow
+                || matches!(candidate.outcome, Outcome::Whole | Outcome::LeftOut(_))
+                    && decoy::is_blank_template(value(candidate));
+            // After an example, empty fields are an answer, unless they are brought in as an example too.
+            if is_blank
+                && !last_real.is_some_and(|real| {
+                    real < index && self.is_example(real) && !self.is_example(index)
+                })
+            {
+                return None;
+            }
+            let earlier = &candidates[index.saturating_sub(MOST_EXCERPTS)..index];
+            let repeats_earlier = candidate.inline
+                && index + MOST_EXCERPTS > last_of_all
+                && earlier.iter().any(|whole| decoy::is_excerpt(value(candidate), value(whole)));
+            let is_foreign = self.wanted.is_some_and(|wanted| {
+                wanted.guide.is_foreign(value(candidate)) && value(candidate).len() != 1
+                    || wanted.guide.is_foreign(value(candidate))
+                        && !value(candidate)
+                            .members()
+                            .any(|(_, inner)| wanted.guide.is_filled_by(inner))
+            });
+            let is_elided =
+                candidate.inline && matches!(candidate.outcome, Outcome::LeftOut(_)) && index > 0;
+            Some(match candidate.rank {
+                _ if repeats_earlier || is_foreign || is_elided => Rank::Fragment,
+                // Whatever comes after an example is more likely the answer.
+                rank if index < last_of_all
+                    && self.is_example(index)
+                    && !self.is_example(index + 1) =>
+                {
+                    rank.min(candidates[index + 1].rank.max(Rank::Bare))
+                }
+                rank if self.wanted.is_some() => rank.min(Rank::Bare),
+                rank => rank,
+            })
+            .map(|rank| if self.wanted.is_some() { rank.min(Rank::Bare) } else { rank })
+        };
+        candidates.iter().enumerate().map(standing).collect()
+    }
+
+    fn is_example(&self, index: usize) -> bool {
+        let from = index.checked_sub(1).map_or(0, |previous| self.candidate(previous).span.end);
+        self.reply
+            .get(from..self.candidate(index).span.start)
+            .is_some_and(decoy::introduces_example)
+    }
+
+    fn try_candidate(&self, tape: &Tape, index: usize) -> Result<Verdict, Box<Fault>> {
+        let candidate = self.candidate(index);
+        let wants_one = self.wanted.is_some_and(|wanted| !wanted.guide.allows(types::ARRAY));
+        let row = tape.value(self.reply, candidate.root);
+        if candidate.row == 1 || !wants_one {
+            return self.try_value(tape, candidate, candidate.root);
+        } else if let (Outcome::Cut | Outcome::Broken(_), Some(last)) =
+            (&candidate.outcome, row.items().last())
+        {
+            return self.try_value(tape, candidate, last.index());
+        }
+        let mut best: Option<Verdict> = None;
+        for item in row.items() {
+            let verdict = self.try_value(tape, candidate, item.index())?;
+            let is_answer = |verdict: &Verdict| {
+                let value = verdict.value(self.reply, tape);
+                self.wanted.is_some_and(|wanted| wanted.guide.is_filled_by(value))
+                    && !decoy::is_blank_template(value)
+            };
+            match &best {
+                Some(earlier)
+                    if is_answer(earlier)
+                        && is_answer(&verdict)
+                        && earlier.value(self.reply, tape) != verdict.value(self.reply, tape) =>
+                {
+                    return Err(Fault::invalid(
+                        item.span(),
+                        "wanted one object, found several different ones in a row",
+                    ));
+                }
+                Some(earlier)
+                    if !is_answer(&verdict) && (is_answer(earlier) || earlier.accepted) => {}
+                _ => best = Some(verdict),
+            }
+        }
+        best.map_or_else(|| self.try_value(tape, candidate, candidate.root), Ok)
+    }
+
+    fn try_value(
+        &self,
+        tape: &Tape,
+        candidate: &Candidate,
+        root: usize,
+    ) -> Result<Verdict, Box<Fault>> {
+        let strict = self.extractor.strict;
+        let is_whole = match &candidate.outcome {
+            Outcome::Broken(fault) => return Err(fault.clone()),
+            outcome => matches!(outcome, Outcome::Whole),
+        };
+        if let Some(fault) =
+            strict.then(|| strict_fault(&tape.repairs[candidate.repairs.clone()])).flatten()
+        {
+            return Err(fault);
+        }
+        let mut verdict =
+            Verdict::on(self.reply, tape.value(self.reply, root), self.wanted, strict)?;
+        // What is not whole cannot be validated; it goes on to be refused as truncated.
+        let is_foreign = || {
+            self.wanted
+                .is_some_and(|wanted| wanted.guide.is_foreign(verdict.value(self.reply, tape)))
+        };
+        verdict.accepted |= !is_whole
+            && (matches!(candidate.outcome, Outcome::Cut)
+                || self.locator.candidates.len() == 1
+                || !is_foreign());
+        Ok(verdict)
+    }
+
+    /// Whether a failed candidate is about something other than the schema.
+    fn is_foreign(&self, tape: &Tape, tried: &Tried) -> bool {
+        let value = match &tried.result {
+            Ok(verdict) => verdict.value(self.reply, tape),
+            Err(_) => tape.value(self.reply, self.candidate(tried.index).root),
+        };
+        let is_read = tried.result.is_ok() || !value.is_empty();
+        self.wanted.is_some_and(|Wanted { guide, .. }| {
+            is_read
+                && (guide.is_foreign(value)
+                    || tried.result.is_ok() && !guide.allows_tag(value.tag()))
+        })
+    }
+
+    /// Whether a failed candidate is the model's answer, so that no earlier one may take its place.
+    fn is_meant(&self, tape: &Tape, tried: &Tried) -> bool {
+        let candidate = self.candidate(tried.index);
+        match (&tried.result, self.wanted) {
+            (Ok(verdict), Some(wanted)) => {
+                wanted.guide.is_filled_by(verdict.value(self.reply, tape))
+            }
+            _ => {
+                let has_fenced_rival = || {
+                    self.locator.candidates[..tried.index]
+                        .iter()
+                        .rev()
+                        .take(MOST_EXCERPTS)
+                        .any(|earlier| earlier.rank == Rank::Fenced)
+                };
+                !self.is_foreign(tape, tried) && !(candidate.inline && has_fenced_rival())
+            }
+        }
+    }
+
+    fn refusal(&self, tape: &Tape, tried: Tried) -> Error {
+        match (tried.result, self.wanted) {
+            (Err(fault), _) => fault.to_error(self.reply),
+            (Ok(verdict), Some(Wanted { guide, validator })) => {
+                validator.objection(verdict.value(self.reply, tape), guide).to_error(self.reply)
+            }
+            (Ok(_), None) => self.nothing_found(),
+        }
+    }
+
+    fn nothing_found(&self) -> Error {
+        let is_cut = self.finish == FinishReason::Length
+            || self.finish != FinishReason::Stop && self.locator.awaits_data(self.reply);
+        let notation = match self.extractor.format {
+            Format::Auto => "JSON or YAML",
+            Format::Json => "JSON",
+            Format::Yaml => "YAML",
+        };
+        let kind = if is_cut { ErrorKind::Truncated } else { ErrorKind::NotFound };
+        Error::new(
+            kind,
+            match self.reply.trim() {
+                _ if self.locator.is_in_reasoning() => {
+                    format!("the reply ends inside its reasoning, before any {notation}")
+                }
+                _ if is_cut => format!("the reply ends before its {notation} starts"),
+                "" => "the reply is empty".into(),
+                text => format!(
+                    "the reply holds no {notation}; it starts {}",
+                    crate::error::excerpt(text)
+                ),
+            },
+        )
+    }
+}

@@ -1,0 +1,481 @@
+//! Strings: finding the end among inner quotes, then decoding the body.
+//!
+//! A quote ends its string if what follows continues the container. That alone would end
+//! `"Answer "yes", "no": fine"` early, so once a string is known to hold inner quotes, a quote that
+//! closes an inner quotation is only a fallback. It is taken if no better end turns up on the same
+//! line, within a fixed reach, so no byte is read more than a fixed number of times.
+
+use std::ops::Range;
+
+use super::quote::Quote;
+use super::{Ending, Expect, Parser, Run, peek};
+use crate::Rule;
+use crate::tape::{Tag, Tape};
+use crate::text::Step;
+use crate::text::escape::{self, Decoder, Dialect};
+
+/// How far past a fallback a better end is looked for.
+const REACH: usize = 512;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct OpenString {
+    /// The first byte that has not been searched.
+    pub cursor: usize,
+    start: usize,
+    body: usize,
+    quote: Quote,
+    role: Role,
+    has_escape: bool,
+    has_escaped_quote: bool,
+    has_crlf: bool,
+    inner: InnerQuotes,
+    fallback: Option<Fallback>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Role {
+    #[default]
+    Value,
+    Key,
+    /// It follows a `+`, and joins the string that starts at this offset.
+    Addend(usize),
+}
+
+/// What the inner quotes so far say about the next one.
+#[derive(Clone, Copy, Debug, Default)]
+struct InnerQuotes {
+    any: bool,
+    /// One has opened a quotation that none has closed.
+    open: bool,
+    /// One neither opened nor closed a quotation, so perhaps it did end the string.
+    stray: bool,
+    /// The brackets open within the string, counted up to `counted`.
+    brackets: usize,
+    counted: usize,
+    /// A closer that nothing in the string opened has come since the last inner quote.
+    unopened_closer: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Fallback {
+    /// Empty if the closing quote is missing.
+    quote: Range<usize>,
+    /// The string has no single reading if it ends here.
+    ambiguous: bool,
+}
+
+impl OpenString {
+    pub fn new(start: usize, body: usize, quote: Quote, role: Role) -> Self {
+        let inner = InnerQuotes { counted: body, ..InnerQuotes::default() };
+        Self { cursor: body, start, body, quote, role, inner, ..Self::default() }
+    }
+
+    /// A value in double quotes, with nothing of note before `cursor`.
+    #[inline]
+    pub fn plain_until(start: usize, cursor: usize) -> Self {
+        Self { cursor, ..Self::new(start, start + 1, Quote::Double, Role::Value) }
+    }
+
+    /// The brackets open within the string at `at`.
+    fn brackets_at(&mut self, bytes: &[u8], at: usize) -> usize {
+        let inner = &mut self.inner;
+        for byte in bytes.get(inner.counted..at).unwrap_or_default() {
+            match byte {
+                b'{' | b'[' | b'(' => inner.brackets += 1,
+                b'}' | b']' if inner.brackets == 0 => inner.unopened_closer = true,
+                b'}' | b']' | b')' => inner.brackets = inner.brackets.saturating_sub(1),
+                _ => {}
+            }
+        }
+        inner.counted = inner.counted.max(at);
+        inner.brackets
+    }
+
+    /// Appends `range` of the reply, a part of `body`, to `out`. Gives where it stopped.
+    fn decode(
+        &self,
+        text: &str,
+        body_end: usize,
+        range: Range<usize>,
+        strict: bool,
+        tape: &mut Tape,
+    ) -> usize {
+        let Tape { arena: out, repairs, .. } = tape;
+        let (body, offset, dialect) =
+            (&text[self.body..body_end], self.body, Dialect { strict, yaml: false });
+        let (mut from, end) = (range.start - offset, range.end - offset);
+        if self.quote == Quote::Escaped {
+            // Spans in the half-decoded text would mean nothing, and `over-escaped` covers it all.
+            let (once, repairs) = (&mut String::new(), &mut Vec::new());
+            from = Decoder {
+                body,
+                offset,
+                dialect: Dialect { strict: true, ..dialect },
+                out: once,
+                repairs,
+            }
+            .decode(from..end);
+            Decoder { body: once, offset, dialect, out, repairs }.decode(0..once.len());
+            return offset + from;
+        }
+        let mut decoder = Decoder { body, offset, dialect, out, repairs };
+        // A raw CRLF is a line break as the file was saved, not data.
+        while self.has_crlf && from < end {
+            let Some(found) = body[from..end].find("\r\n") else { break };
+            from = decoder.decode(from..from + found) + 1;
+        }
+        offset + decoder.decode(from..end)
+    }
+}
+
+impl Parser {
+    /// Where the string value that is still arriving starts.
+    pub fn arriving_string(&self) -> Option<usize> {
+        let string = &self.string;
+        (self.expect == Expect::String && string.role == Role::Value).then_some(string.start)
+    }
+
+    /// Appends to `tape.arriving` what is now certain of that string past `from`. Gives how far that is.
+    pub fn decode_arriving(&self, text: &str, from: usize, tape: &mut Tape) -> usize {
+        let string = &self.string;
+        let from = from.max(string.body);
+        let end = string
+            .fallback
+            .as_ref()
+            .map_or(string.cursor, |fallback| fallback.quote.start)
+            .max(from);
+        let end = string.body + escape::decided_len(&text[string.body..end], from - string.body);
+        let mark = tape.mark();
+        let arena_len = tape.arena.len();
+        let reached = string.decode(text, end, from..end, self.setting.strict, tape);
+        tape.arriving.push_str(&tape.arena[arena_len..]);
+        tape.roll_back(mark);
+        reached
+    }
+}
+
+impl Run<'_, '_> {
+    /// Starts on the string whose opening quote spans `opener`.
+    pub(super) fn open_string(&mut self, opener: Range<usize>, quote: Quote, role: Role) -> Step {
+        self.advance(opener.start, Expect::String)?;
+        self.parser.string = OpenString::new(opener.start, opener.end, quote, role);
+        Ok(())
+    }
+
+    pub(super) fn read_string(&mut self) -> Step {
+        let (input, bytes) = (self.input, self.input.bytes());
+        if let OpenString { quote: Quote::Double, role, start, body, cursor, .. } =
+            self.parser.string
+            && cursor == body
+            && let Some((triple @ Quote::Triple(_), body)) = Quote::opening(input, start)
+        {
+            self.open_string(start..body, triple, role)?;
+        }
+        while self.parser.expect == Expect::String {
+            let string = &mut self.parser.string;
+            let at = string.quote.next_stop(bytes, string.cursor);
+            string.cursor = at;
+            if let Some(fallback) = &string.fallback
+                && (input.is_end(at) || bytes[at] == b'\n' || at > fallback.quote.end + REACH)
+            {
+                return self.fall_back();
+            }
+            match string.quote.closer_end(input, at) {
+                Some(end) => self.meet_quote(at..end)?,
+                None if input.is_end(at) => self.meet_end()?,
+                None if bytes[at] == b'\\' => self.meet_backslash(at)?,
+                None if bytes[at] < b' ' => self.meet_control(at)?,
+                None => {
+                    input.settled()?;
+                    string.cursor += 1;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn meet_backslash(&mut self, at: usize) -> Step {
+        let string = &self.parser.string;
+        let past = string.quote.past_escape(self.input, at);
+        let is_quote = matches!(
+            (string.quote, self.input.byte(at + 1)),
+            (Quote::Double, b'"') | (Quote::Single, b'\'')
+        );
+        if is_quote && !string.has_escaped_quote && self.ends_path(at) {
+            self.parser.string.has_escape = true;
+            return self.close_string(at + 1..at + 2);
+        }
+        self.input.settled()?;
+        let string = &mut self.parser.string;
+        (string.cursor, string.has_escape) = (past, true);
+        string.has_escaped_quote |= is_quote;
+        Ok(())
+    }
+
+    /// Whether the `\"` at `at` is the last backslash of a path and then the closing quote.
+    fn ends_path(&self, at: usize) -> bool {
+        let string = &self.parser.string;
+        let body = &self.input.text[string.body..=at];
+        let after = || peek::past_space(self.input, at + 2);
+        body.len() > 2
+            && (string.has_escape || body.ends_with(":\\"))
+            && !self.parser.setting.strict
+            && escape::ends_in_path(body)
+            && !self.input.is_end(after())
+            && self.goes_on(at + 2, true)
+            && (self.tape.in_object()
+                || self.input.byte(after()) != b','
+                || self.starts_item(after() + 1))
+    }
+
+    /// Tells `["C:\a\", "b"]` from the valid `["C:\a\", ", "b"]`.
+    fn starts_item(&self, at: usize) -> bool {
+        let body = peek::past_space(self.input, at) + 1;
+        !matches!(self.input.byte(peek::past_space(self.input, body)), b',' | b']')
+    }
+
+    fn meet_control(&mut self, at: usize) -> Step {
+        let (input, string) = (self.input, &self.parser.string);
+        let end = input.skip(at, |byte| byte < b' ');
+        let run = &input.bytes()[at..end];
+        let spans_lines = matches!(string.quote, Quote::Backtick | Quote::Triple(_));
+        if run.contains(&b'\n') && !spans_lines {
+            if string.role == Role::Key || self.parser.setting.probation {
+                return self.invalid(string.start..at, "this string has no closing quote");
+            }
+            if self.parser.setting.fenced
+                && peek::is_fence(input, input.skip_blanks(end))
+                && self.swallowed_closers(at)?
+            {
+                return Ok(());
+            }
+        }
+        input.settled()?;
+        self.tape.repair(Rule::ControlCharacter, at..end);
+        self.parser.string.has_crlf |= run.contains(&b'\r');
+        self.parser.string.cursor = end;
+        Ok(())
+    }
+
+    /// Ends the string before its last few characters, if they are just the closers that are due.
+    fn swallowed_closers(&mut self, at: usize) -> Step<bool> {
+        let (input, string) = (self.input, &mut self.parser.string);
+        let mut body = input.text[string.body..at].trim_end();
+        let open: Vec<Tag> = self.tape.open_containers().map(|container| container.tag()).collect();
+        for &tag in open.iter().rev() {
+            match body.strip_suffix(if tag == Tag::Object { '}' } else { ']' }) {
+                Some(rest) => body = rest.trim_end(),
+                None => return Ok(false),
+            }
+        }
+        let (start, end) = (string.start, string.body + body.len());
+        if open.is_empty() || string.brackets_at(input.bytes(), end) > 0 {
+            return Ok(false);
+        }
+        if string.inner.stray || string.inner.open {
+            return self.invalid(start..end, UNCLEAR_END);
+        }
+        self.close_string(end..end).map(|()| true)
+    }
+
+    fn meet_end(&mut self) -> Step {
+        let input = self.input;
+        input.settled()?;
+        if input.stopped && self.parser.string.role != Role::Key {
+            return if self.swallowed_closers(input.len())? {
+                Ok(())
+            } else {
+                self.close_string(input.len()..input.len())
+            };
+        }
+        let string = &mut self.parser.string;
+        string.brackets_at(input.bytes(), input.len());
+        if string.inner.stray && string.inner.unopened_closer {
+            let span = string.start..input.len();
+            return self.invalid(span, UNCLEAR_END);
+        }
+        if string.role != Role::Key {
+            let end = string.body + escape::whole_escapes_len(&input.text[string.body..]);
+            self.push_string(end, input.len());
+        }
+        self.advance(input.len(), Expect::Nothing(Ending::Cut))
+    }
+
+    #[inline]
+    fn meet_quote(&mut self, quote: Range<usize>) -> Step {
+        let string = &self.parser.string;
+        if string.role == Role::Key {
+            return self.meet_quote_in_key(quote);
+        }
+        let takes_first = matches!(string.quote, Quote::Triple(_)) || self.parser.setting.probation;
+        let goes_on = takes_first || self.goes_on(quote.end, string.inner.any);
+        if goes_on
+            && !string.inner.open
+            && (string.fallback.is_none() || !self.opens_quotation(&quote))
+        {
+            return self.close_string(quote);
+        }
+        self.meet_inner_quote(quote, goes_on)
+    }
+
+    fn meet_inner_quote(&mut self, quote: Range<usize>, goes_on: bool) -> Step {
+        let (input, bytes) = (self.input, self.input.bytes());
+        let opens = self.opens_quotation(&quote);
+        let is_apostrophe = matches!(input.char(quote.start), '\'' | '’')
+            && input.char_before(quote.start).is_alphanumeric()
+            && input.char(quote.end).is_alphabetic();
+        let lost_end = if opens && self.parser.string.fallback.is_none() {
+            self.end_before_sibling(quote.start)
+        } else {
+            None
+        };
+        input.settled()?;
+        let string = &mut self.parser.string;
+        if string.fallback.is_none() {
+            let (ambiguous, end) = match lost_end {
+                Some(end) => (string.inner.stray, Some(end..end)),
+                None => (false, goes_on.then(|| quote.clone())),
+            };
+            if let Some(end) = end.filter(|end| string.brackets_at(bytes, end.start) == 0) {
+                string.fallback = Some(Fallback { quote: end, ambiguous });
+            }
+        }
+        if !is_apostrophe {
+            string.brackets_at(bytes, quote.start);
+            let inner = &mut string.inner;
+            let follows_letter = input.char_before(quote.start).is_alphanumeric();
+            let opens = opens
+                && !(inner.open && (follows_letter || !input.char(quote.end).is_alphanumeric()));
+            let opens = opens && !(inner.open && !input.char_before(quote.start).is_ascii());
+            inner.stray |= !opens && !inner.open;
+            (inner.any, inner.open, inner.unopened_closer) = (true, opens, false);
+        }
+        string.cursor = quote.end;
+        self.tape.repair(Rule::InnerQuote, quote);
+        Ok(())
+    }
+
+    /// Whether the characters around an inner quote are those of an opening one.
+    fn opens_quotation(&self, quote: &Range<usize>) -> bool {
+        let (before, after) = (self.input.char_before(quote.start), self.input.char(quote.end));
+        quote.start == self.parser.string.body
+            || before.is_whitespace()
+            || matches!(before, '(' | '[' | '{' | '=' | ':' | ',' | '`')
+            || !before.is_ascii_digit()
+                && !after.is_whitespace()
+                && !matches!(after, ',' | '.' | ';' | ')' | '}' | ']' | ':')
+    }
+
+    /// Where the string would end, had it lost its closing quote and run into the sibling at `at`.
+    fn end_before_sibling(&self, at: usize) -> Option<usize> {
+        let (input, string) = (self.input, &self.parser.string);
+        let body = &input.text[string.body..at];
+        let before_openers = body.trim_end_matches([' ', '\t', '\r', '\n', '{', '[']);
+        let Some(mut text) = before_openers.strip_suffix([',', '，']) else {
+            // `"a" or so "key": 1` must not pass as one string either.
+            return (string.inner.stray && peek::starts_plain_member(input, at)).then_some(at);
+        };
+        let closers = text.len() - text.trim_end_matches([' ', '\t', '\r', '\n', '}', ']']).len();
+        let mut open = self.tape.open_containers().map(|container| container.tag());
+        let tail = &text[text.len() - closers..];
+        let closes = |c| open.next() == Some(if c == '}' { Tag::Object } else { Tag::Array });
+        let in_object = if tail.chars().filter(|c| !c.is_whitespace()).all(closes) {
+            text = &text[..text.len() - closers];
+            open.next()? == Tag::Object
+        } else {
+            self.tape.in_object()
+        };
+        let openers = body[before_openers.len()..].trim();
+        let is_sibling = match openers.chars().next_back() {
+            Some(_) if in_object => false,
+            Some('{') => peek::starts_plain_member(input, at),
+            None if in_object => peek::starts_plain_member(input, at),
+            _ => !string.inner.any,
+        };
+        is_sibling.then_some(string.body + text.len())
+    }
+
+    fn fall_back(&mut self) -> Step {
+        self.input.settled()?;
+        let Some(Fallback { quote, ambiguous }) = self.parser.string.fallback.take() else {
+            return Ok(());
+        };
+        if ambiguous {
+            return self.invalid(self.parser.string.start..quote.end, UNCLEAR_END);
+        }
+        self.forget_repairs_from(quote.start);
+        self.close_string(quote)
+    }
+
+    /// Drops the repairs of text that turned out to lie past the string's end.
+    fn forget_repairs_from(&mut self, at: usize) {
+        while self.tape.repairs.pop_if(|repair| repair.span().start >= at).is_some() {}
+    }
+
+    fn meet_quote_in_key(&mut self, quote: Range<usize>) -> Step {
+        let (input, string) = (self.input, &self.parser.string);
+        let next = peek::next_token(input, quote.end);
+        if peek::colon(input, next).is_some() || input.is_end(next) || self.parser.setting.probation
+        {
+            return self.close_string(quote);
+        }
+        // The key ran past its colon, to a quote of its value or of the next key.
+        if let Some(colon) =
+            input.text[string.body..quote.start].find(':').filter(|_| !string.inner.any)
+        {
+            return self.close_string(string.body + colon..string.body + colon);
+        }
+        let value_follows = peek::mark(input, next).is_some()
+            || next > quote.end && peek::starts_value(input, next);
+        if value_follows && !string.inner.open {
+            return self.close_string(quote);
+        }
+        input.settled()?;
+        let string = &mut self.parser.string;
+        (string.inner.any, string.inner.open, string.cursor) =
+            (true, !string.inner.open, quote.end);
+        self.tape.repair(Rule::InnerQuote, quote);
+        Ok(())
+    }
+
+    /// Ends the string at `quote`, which is empty if the quote is missing.
+    #[inline]
+    fn close_string(&mut self, mut quote: Range<usize>) -> Step {
+        let OpenString { start, body, quote: style, role, .. } = self.parser.string;
+        self.advance(quote.end, if role == Role::Key { Expect::Colon } else { Expect::Separator })?;
+        if quote.is_empty() {
+            let text = &self.input.text[body..quote.start];
+            // A string that opened straight may have closed curly.
+            if text.ends_with('”') && !text.contains('“') {
+                quote.start -= '”'.len_utf8();
+            }
+            self.forget_repairs_from(quote.start);
+            self.tape.repair(
+                if quote.is_empty() { Rule::MissingQuote } else { Rule::QuoteStyle },
+                quote.clone(),
+            );
+        }
+        match style {
+            Quote::Double => {}
+            Quote::Escaped => self.tape.repair(Rule::OverEscaped, start..quote.end),
+            _ => self.tape.repair(Rule::QuoteStyle, start..quote.end),
+        }
+        self.push_string(quote.start, quote.end);
+        Ok(())
+    }
+
+    #[inline]
+    fn push_string(&mut self, body_end: usize, end: usize) {
+        let (text, string) = (self.input.text, &self.parser.string);
+        let (from, start) = match string.role {
+            Role::Addend(start) => (self.tape.reopen_text(text), start),
+            _ if string.has_escape || string.has_crlf => (self.tape.arena.len(), string.start),
+            _ => return self.tape.push(Tag::String, string.body..body_end, string.start..end),
+        };
+        string.decode(text, body_end, string.body..body_end, self.parser.setting.strict, self.tape);
+        self.tape.push_written(Tag::String, from, start..end);
+    }
+}
+
+const UNCLEAR_END: &str = "it is unclear where this string ends; escape the quotes inside it";

@@ -1,0 +1,206 @@
+//! Validation by JSON Schema, and messages that a model can be asked again with.
+
+use std::fmt::Write;
+use std::sync::OnceLock;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{ValidationError, ValidatorMap};
+use serde_json::Value as Json;
+
+use super::Validate;
+use super::instance::{Instance, OnTape};
+use super::shape::Guide;
+use crate::error::{Fault, excerpt};
+use crate::tape::Tag;
+use crate::{Data, ErrorKind, Value};
+
+/// How many faults one message lists.
+const MOST_FAULTS: usize = 5;
+
+pub(super) struct Validator {
+    source: Json,
+    whole: jsonschema::Validator<OnTape>,
+    /// One validator for each subschema, made when a stream first asks for one.
+    parts: OnceLock<Option<ValidatorMap<OnTape>>>,
+    compares_numbers: bool,
+}
+
+impl Validator {
+    pub fn new(source: Json) -> Result<Self, String> {
+        let whole =
+            jsonschema::options_for::<OnTape>().offline().build(&source).map_err(|error| {
+                match error.instance_path().as_str() {
+                    "" => error.to_string(),
+                    path => format!("at {path}: {error}"),
+                }
+            })?;
+        Ok(Self {
+            compares_numbers: compares_numbers(&source),
+            source,
+            whole,
+            parts: OnceLock::new(),
+        })
+    }
+
+    fn part(&self, part: Guide<'_>) -> Option<&jsonschema::Validator<OnTape>> {
+        if part.is_root() {
+            return Some(&self.whole);
+        }
+        let parts = self.parts.get_or_init(|| {
+            jsonschema::options_for::<OnTape>().offline().build_map(&self.source).ok()
+        });
+        parts.as_ref().filter(|_| !part.pointer.is_empty())?.get(&format!("#{}", part.pointer))
+    }
+
+    /// A number that the validator would compare wrongly or at great cost.
+    fn unmanageable<'a>(&self, value: Value<'a>) -> Option<Value<'a>> {
+        let is_unmanageable = |leaf: &Value<'_>| match leaf.tag() {
+            Tag::Integer if cfg!(feature = "arbitrary-precision") => leaf.text().len() > 4000,
+            Tag::Integer => {
+                leaf.text().len() > 18
+                    && leaf.as_i64().is_none()
+                    && leaf.text().parse::<u64>().is_err()
+            }
+            Tag::Float => {
+                let text = leaf.text();
+                text.len() > 4000
+                    || text
+                        .split_once(['e', 'E'])
+                        .is_some_and(|(_, power)| !matches!(power.parse(), Ok(-400..=308)))
+            }
+            _ => false,
+        };
+        self.compares_numbers.then(|| value.descendants().find(is_unmanageable)).flatten()
+    }
+}
+
+impl Validate for Validator {
+    fn accepts(&self, value: Value<'_>, part: Guide<'_>) -> bool {
+        self.unmanageable(value).is_none()
+            && self.part(part).is_none_or(|validator| validator.is_valid(Instance(value)))
+    }
+
+    fn objection(&self, value: Value<'_>, part: Guide<'_>) -> Box<Fault> {
+        if let Some(number) = self.unmanageable(value) {
+            let what = format!(
+                "the number {} is too large to compare with the schema exactly",
+                excerpt(number.text())
+            );
+            return Fault::new(ErrorKind::Limit, number.span(), what);
+        }
+        let errors: Vec<_> = self
+            .part(part)
+            .into_iter()
+            .flat_map(|validator| validator.iter_errors(Instance(value)))
+            .collect();
+        let mut causes = Vec::new();
+        errors.iter().for_each(|error| collect_causes(error, &mut causes));
+        let (mut what, mut span) = (String::new(), None);
+        for error in causes.iter().take(MOST_FAULTS) {
+            let (path, found) = follow(value, error);
+            let separator = if span.is_some() { "; " } else { "" };
+            let _ = write!(what, "{separator}at {path}: {}", describe(error, found));
+            span.get_or_insert(found.span());
+        }
+        if causes.len() > MOST_FAULTS {
+            let _ = write!(what, "; and {} more", causes.len() - MOST_FAULTS);
+        }
+        Fault::invalid(span.unwrap_or_else(|| value.span()), what)
+    }
+
+    fn source(&self) -> Option<&Json> {
+        Some(&self.source)
+    }
+}
+
+fn compares_numbers(schema: &Json) -> bool {
+    let has_number = |value: &Json| {
+        !value.is_string() && !value.as_array().is_some_and(|all| all.iter().all(Json::is_string))
+    };
+    match schema {
+        Json::Array(parts) => parts.iter().any(compares_numbers),
+        Json::Object(parts) => parts.iter().any(|(keyword, part)| match keyword.as_str() {
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"
+            | "uniqueItems" => true,
+            "const" | "enum" => has_number(part),
+            _ => compares_numbers(part),
+        }),
+        _ => false,
+    }
+}
+
+fn branches<'e>(error: &'e ValidationError<'_>) -> &'e [Vec<ValidationError<'static>>] {
+    match error.kind() {
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context,
+        _ => &[],
+    }
+}
+
+/// Adds `error`, or for a union the errors of the branch that the value came closest to.
+fn collect_causes<'e>(error: &'e ValidationError<'e>, causes: &mut Vec<&'e ValidationError<'e>>) {
+    let is_other_type = |inner: &ValidationError<'_>| {
+        inner.instance_path() == error.instance_path()
+            && matches!(inner.kind(), Kind::Type { .. } | Kind::Constant { .. })
+    };
+    let wrong_tags = |branch: &[ValidationError<'_>]| {
+        branch.iter().filter(|inner| matches!(inner.kind(), Kind::Constant { .. })).count()
+    };
+    let plausible = branches(error).iter().filter(|branch| !branch.iter().any(is_other_type));
+    match plausible.min_by_key(|branch| (wrong_tags(branch), branch.len())) {
+        Some(closest) => closest.iter().for_each(|inner| collect_causes(inner, causes)),
+        None => causes.push(error),
+    }
+}
+
+/// The path of the value that `error` is about, and that value.
+fn follow<'a>(root: Value<'a>, error: &ValidationError<'_>) -> (String, Value<'a>) {
+    let (mut path, mut value) = (String::from("$"), root);
+    for step in error.instance_path().as_str().split('/').skip(1) {
+        let key = step.replace("~1", "/").replace("~0", "~");
+        let _ = match value.tag() {
+            Tag::Array => write!(path, "[{key}]"),
+            _ if key.len() < 64 && key.chars().all(|c| c.is_alphanumeric() || c == '_') => {
+                write!(path, ".{key}")
+            }
+            _ => write!(path, "[{}]", excerpt(&key)),
+        };
+        value = value.get(&key).or_else(|| value.at(key.parse().ok()?)).unwrap_or(value);
+    }
+    (path, value)
+}
+
+fn describe(error: &ValidationError<'_>, value: Value<'_>) -> String {
+    let found = match value.data() {
+        Data::String(text) => excerpt(text),
+        Data::Array(_) => format!("a list of {}", value.len()),
+        Data::Object(_) => "an object".into(),
+        _ => value.to_string().chars().take(48).collect(),
+    };
+    match (wanted(error), error.kind()) {
+        (Some(wanted), _) => format!("wanted {wanted}, found {found}"),
+        (_, Kind::Required { property }) => format!("the required key {property} is missing"),
+        (_, Kind::AdditionalProperties { unexpected }) => {
+            let keys: Vec<String> =
+                unexpected.iter().take(MOST_FAULTS).map(|key| excerpt(key)).collect();
+            format!("the schema does not allow the key {}", keys.join(", "))
+        }
+        _ => error.masked_with(found).to_string(),
+    }
+}
+
+/// The types or values that `error` asks for, if it is about nothing else.
+fn wanted(error: &ValidationError<'_>) -> Option<String> {
+    match error.kind() {
+        Kind::Type { kind: jsonschema::error::TypeKind::Single(name) } => Some(name.to_string()),
+        Kind::Type { kind: jsonschema::error::TypeKind::Multiple(names) } => {
+            Some(names.iter().map(|name| name.to_string()).collect::<Vec<_>>().join(" or "))
+        }
+        Kind::Constant { expected_value } => Some(expected_value.to_string()),
+        Kind::Enum { options } => Some(format!("one of {options}")),
+        _ => {
+            let each: Option<Vec<String>> =
+                branches(error).iter().map(|branch| branch.iter().find_map(wanted)).collect();
+            each.filter(|each| !each.is_empty()).map(|each| each.join(" or "))
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What JSON and YAML spell alike: escapes and numbers, and the means to scan for them.
+
+pub(crate) mod escape;
+mod input;
+mod latex;
+pub(crate) mod number;
+mod path;
+pub(crate) mod search;
+
+pub(crate) use input::{Input, Step, Stop};
+
+/// The offset at which the line that holds byte `at` starts.
+pub(crate) fn line_start(text: &str, at: usize) -> usize {
+    memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)
+}
+
+/// Whether two names differ only in case, spaces, underscores or hyphens between words.
+pub(crate) fn same_name(ours: &str, theirs: &str) -> bool {
+    plain_name(ours).eq(plain_name(theirs))
+}
+
+/// The letters of a name that [`same_name`] compares.
+pub(crate) fn plain_name(name: &str) -> impl Iterator<Item = char> {
+    // In `-1`, `A-` and `1-2` the hyphen means something.
+    let joins_words = |at: usize| {
+        name[..at].ends_with(char::is_alphabetic) && name[at + 1..].starts_with(char::is_alphabetic)
+    };
+    name.char_indices()
+        .filter(move |&(at, c)| !(c.is_whitespace() || c == '_' || c == '-' && joins_words(at)))
+        .flat_map(|(_, c)| c.to_lowercase())
+}

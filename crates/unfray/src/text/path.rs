@@ -1,0 +1,155 @@
+//! Windows paths whose backslashes were not doubled, as in `C:\temp\new`.
+
+/// Windows' classic limit on a path, which also keeps the time linear.
+pub(super) const LONGEST: usize = 260;
+
+/// What stands before a path's first backslash.
+#[derive(Clone, Copy, PartialEq)]
+enum Root {
+    /// `C:`.
+    Drive(u8),
+    /// `.`, `..`, `~`, `%TEMP%` or the first backslash of `\\server`.
+    Other,
+    /// A folder's name, or any word at all.
+    Word,
+}
+
+/// Whether what stands before the backslash `at` may be the root of a path.
+pub(super) fn has_root(body: &str, at: usize) -> bool {
+    matches!(root(body.as_bytes(), at), Some(Root::Drive(_) | Root::Other))
+}
+
+fn root(bytes: &[u8], at: usize) -> Option<Root> {
+    let starts_word = |before: &[u8]| {
+        // The `n` of an escaped line break is no part of the next word.
+        !before.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'.')
+            || before.ends_with(b"\\n")
+    };
+    let alone = |before: &[u8]| matches!(before.last(), None | Some(b' ' | b'\'' | b'`' | b'='));
+    match &bytes[..at] {
+        [before @ .., letter, b':'] if letter.is_ascii_alphabetic() && starts_word(before) => {
+            Some(Root::Drive(*letter))
+        }
+        [before @ .., b'.', b'.'] | [before @ .., b'.' | b'~'] if alone(before) => {
+            Some(Root::Other)
+        }
+        [.., b'A'..=b'Z', b'%'] => Some(Root::Other),
+        before if alone(before) && bytes.get(at + 1) == Some(&b'\\') => Some(Root::Other),
+        [.., last] if last.is_ascii_alphanumeric() => Some(Root::Word),
+        _ => None,
+    }
+}
+
+/// The end of the path whose first backslash is at `at`, if it is plainly a path.
+pub(super) fn end(body: &str, at: usize) -> Option<usize> {
+    let root = root(body.as_bytes(), at)?;
+    let bytes = &body.as_bytes()[..body.floor_char_boundary(at + LONGEST)];
+    let shared = root == Root::Other && bytes.get(at + 1) == Some(&b'\\');
+    let first = at + usize::from(shared);
+    let (mut end, mut last, mut names, mut not_escapes) = (first, &bytes[..0], 0, 0);
+    loop {
+        let start = end + 1;
+        let name =
+            &bytes[start..start + bytes[start..].iter().take_while(|&&byte| in_name(byte)).count()];
+        if name.is_empty() {
+            // A last backslash with nothing after it cannot be an escape.
+            if start == body.len() || bytes.get(start) == Some(&b'*') {
+                (end, not_escapes) = (start, not_escapes + 1);
+            }
+            break;
+        }
+        let escape = starts_like_escape(name);
+        if escape
+            && (name.len() == 1
+                || name[0] == b'n' && (name[1].is_ascii_uppercase() || has_extension(last)))
+        {
+            break;
+        }
+        if root == Root::Word && name[0] == b'_' {
+            break; // Markdown's `\_`.
+        }
+        not_escapes += usize::from(!escape);
+        (end, last, names) = (start + name.len(), name, names + 1);
+        if root != Root::Word && !has_extension(name) && !(shared && names == 1) {
+            end = past_spaced_name(bytes, end, not_escapes > 0);
+        }
+        if bytes.get(end) != Some(&b'\\') {
+            break;
+        }
+    }
+    let is_path = match root {
+        // Regular expressions and LaTeX have stray backslashes too, but not between whole words.
+        Root::Word => names > 1 && (not_escapes > 0 && last.len() > 2 && !is_formula(bytes, end)),
+        Root::Other if shared => names > 1 && not_escapes > 0,
+        _ if not_escapes > 0 || has_extension(last) => names > 0 || matches!(root, Root::Drive(_)),
+        // `A:` and `Q:` label answers and questions far more often than drives.
+        Root::Drive(b'A' | b'B' | b'Q' | b'a' | b'b' | b'q' | b'i'..=b'z') => false,
+        _ if names > 1 => bytes.get(end) != Some(&b':'),
+        Root::Drive(letter) if names == 1 => {
+            let whole_string = at == 2 && end == body.len();
+            whole_string && letter.is_ascii_uppercase()
+                || matches!(last[0], b'b' | b'f' | b'r')
+                || is_common_folder(last)
+        }
+        _ => false,
+    };
+    is_path.then_some(end)
+}
+
+fn in_name(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric()
+        || byte >= 0x80
+        || matches!(byte, b'.' | b'_' | b'-' | b'~' | b'$' | b'@')
+}
+
+fn starts_like_escape(name: &[u8]) -> bool {
+    match name {
+        [b'u', code @ ..] => {
+            code.get(..4).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit))
+        }
+        _ => matches!(name[0], b'b' | b'f' | b'n' | b'r' | b't'),
+    }
+}
+
+fn has_extension(name: &[u8]) -> bool {
+    let name = name.strip_suffix(b".").unwrap_or(name);
+    memchr::memrchr(b'.', name).is_some_and(|dot| {
+        let extension = &name[dot + 1..];
+        dot > 1 && (2..=4).contains(&extension.len()) && extension[0].is_ascii_alphabetic()
+    })
+}
+
+fn is_common_folder(name: &[u8]) -> bool {
+    matches!(name, b"temp" | b"tmp" | b"tools" | b"test" | b"tests" | b"nginx" | b"node")
+}
+
+fn is_formula(bytes: &[u8], end: usize) -> bool {
+    matches!(bytes.get(end), Some(b'{' | b'^' | b'(')) || bytes[end - 1] == b'$'
+}
+
+/// The end of a name that goes on after spaces, as `Program Files\` does; else `at`.
+fn past_spaced_name(bytes: &[u8], at: usize, surely_a_path: bool) -> usize {
+    let len = bytes[at..]
+        .iter()
+        .take_while(|&&byte| in_name(byte) || matches!(byte, b' ' | b'(' | b')'))
+        .count();
+    let (more, rest) = bytes[at..].split_at(len);
+    let mut words = more.split(|&byte| byte == b' ').skip(1);
+    let goes_on = match rest {
+        _ if more.is_empty()
+            || more.ends_with(b" ")
+            || more.ends_with(b".")
+            || words.clone().count() > 3 =>
+        {
+            false
+        }
+        [b'\\', b'n', ..] => {
+            surely_a_path && words.all(|word| !word.first().is_some_and(u8::is_ascii_lowercase))
+        }
+        [b'\\', b't', ..] => surely_a_path || words.count() == 1,
+        [b'\\', b'"' | b'\\', ..] => false,
+        [b'\\', ..] => true,
+        _ => false,
+    };
+    if goes_on { at + len } else { at }
+}
