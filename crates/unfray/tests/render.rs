@@ -36,7 +36,7 @@ fn a_block_shows_every_version_on_its_true_lines() {
     let markdown = "# T\n:::ai\n\nversions:\n- prompt: |\n\n    a\n    b\n  model: <m>\n\n  \
                     response: c\n- response: >\n    d\n    e\n\n    # f\n:::\nafter";
     let html = fragment().render(markdown);
-    let (frame, source) = html.split_once("<template class=\"ai-source\">").unwrap();
+    let (frame, source) = html.split_once("<template class=\"ai-source\" data-text=\"").unwrap();
     assert_eq!(
         frame,
         r#"<h1 id="t" data-line="0">T</h1>
@@ -61,7 +61,7 @@ b</p>
 </section>
 "#
     );
-    assert!(source.ends_with("# f\n:::</template>\n</fieldset>\n<p data-line=\"17\">after</p>\n"));
+    assert!(source.ends_with("# f\n:::\"></template>\n</fieldset>\n<p data-line=\"17\">after</p>\n"));
     let saved = format!("\u{feff}{}", markdown.replace('\n', "\r\n"));
     assert_eq!(fragment().render(&saved), html);
 }

@@ -156,8 +156,9 @@ impl Frame {
             self.field(response, Field::Response, limits);
             self.after.push_str("</div>\n</section>\n");
         }
-        self.after.push_str("<template class=\"ai-source\">");
-        self.end = "</template>\n</fieldset>\n";
+        // In an attribute, since a preview that patches its page does not look inside a template.
+        self.after.push_str("<template class=\"ai-source\" data-text=\"");
+        self.end = "\"></template>\n</fieldset>\n";
     }
 
     /// Ends the field's opening tag, and leaves a slot for its text.

@@ -5,7 +5,7 @@ use unfray::transcript::{self, Limits, Renderer, Version};
 const TAGS: &str = "a aside blockquote br code details div em fieldset h1 h2 h3 h4 h5 h6 hr img \
                     input legend li ol p pre s section span strong summary sup table tbody td \
                     template th thead tr ul";
-const ATTRIBUTES: &str = "alt class data-line href id src start style title type";
+const ATTRIBUTES: &str = "alt class data-line data-text href id src start style title type";
 
 /// Checks that `text` is inert as notes and as a block's fields, and that neither colour nor
 /// keeping only `kept` lines in view changes the text on the page.

@@ -49,11 +49,10 @@
     for (const source of document.querySelectorAll("template.ai-source")) {
       const block = source.parentElement;
       if (!block || block.querySelector(".ai-actions")) continue;
-      const raw = () => `${/** @type {HTMLTemplateElement} */ (source).content.textContent}\n`;
       const actions = document.createElement("div");
       actions.className = "ai-actions";
       actions.append(
-        copyButton("Copy raw", raw),
+        copyButton("Copy raw", () => `${source.getAttribute("data-text")}\n`),
         copyButton("Copy HTML", () => htmlOf(block)),
       );
       block.querySelector("legend")?.after(actions);
@@ -168,8 +167,12 @@
     addCopyButtons();
   }
 
-  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", enhance);
-  else enhance();
-  // VS Code's preview sends this after each edit.
-  window.addEventListener("vscode.markdown.updateContent", enhance);
+  function start() {
+    enhance();
+    // A live preview brings its blocks later, and again after each edit.
+    new MutationObserver(enhance).observe(document.body, { childList: true, subtree: true });
+  }
+
+  if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", start);
+  else start();
 })();
