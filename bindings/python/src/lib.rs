@@ -4,6 +4,7 @@ mod errors;
 mod extract;
 mod schema;
 mod text;
+mod transcript;
 mod values;
 
 use std::ffi::OsString;
@@ -22,5 +23,6 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cli, module)?)?;
     module.add_class::<schema::Schema>()?;
     extract::register(module)?;
+    transcript::register(module)?;
     Ok(())
 }

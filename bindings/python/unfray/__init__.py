@@ -1,5 +1,6 @@
 """The layer between a program and a language model: the right value or a clear error."""
 
+from . import transcript
 from ._errors import ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError
 from ._native import Extractor, __version__, extract
 from ._report import Repair, Report
@@ -15,4 +16,5 @@ __all__ = [
     "TruncatedError",
     "__version__",
     "extract",
+    "transcript",
 ]

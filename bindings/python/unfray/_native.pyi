@@ -2,6 +2,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, overload
 
 from ._report import Report
+from .transcript import Block, Limits
 
 __version__: str
 
@@ -73,3 +74,20 @@ class Extractor(Generic[_T]):
     ) -> None: ...
     def extract(self, text: _Reply, *, finish_reason: str | None = None) -> _T: ...
     def report(self, text: _Reply, *, finish_reason: str | None = None) -> Report[_T]: ...
+
+TRANSCRIPT_STYLE: str
+TRANSCRIPT_SCRIPT: str
+
+def transcript_parse(markdown: str) -> list[Block]: ...
+def transcript_abridge(text: str, field: str, given: Limits) -> str: ...
+def transcript_render(
+    markdown: str,
+    fragment: bool,
+    title: str,
+    abridge: bool,
+    highlight: bool,
+    remote_images: bool,
+    given: Limits,
+) -> str: ...
+def transcript_append(markdown: str, fields: tuple[str, str, str]) -> str: ...
+def transcript_add_version(markdown: str, line: int, fields: tuple[str, str, str]) -> str: ...
