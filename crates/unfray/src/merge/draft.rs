@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
 #[derive(Clone, Debug)]
 pub(super) struct Draft {
     pub reply: String,
-    format: Format,
+    pub format: Format,
     outlines: Outlines,
     memory: Memory,
     received: usize,
@@ -58,6 +58,7 @@ impl Draft {
     /// Adds a whole chunk, and gives the offset before which nothing changed.
     pub fn push(&mut self, chunk: &str) -> usize {
         self.chunk_sizes.push(chunk.len());
+        let chunk = without_mark(chunk);
         if chunk.is_empty() {
             return self.reply.len();
         }
@@ -112,9 +113,11 @@ impl Draft {
             // A fence that closes too early does not finish the data in it.
             let text = &self.reply[..span.end];
             open = self.outlines.at_end_of(text).open(text);
-            open.retain(|open| open.offset >= span.start);
+            if span.end < self.reply.len() {
+                open.retain(|open| open.offset >= span.start);
+            }
         }
-        open.iter_mut().for_each(|open| open.offset -= span.start);
+        open.iter_mut().for_each(|open| open.offset = open.offset.saturating_sub(span.start));
         open
     }
 
@@ -123,12 +126,20 @@ impl Draft {
         let span = found.clone().unwrap_or(0..self.reply.len());
         let format = self.outline().detected(&self.reply);
         let open = self.open(&span);
-        let promises_more = seam::trailer(&self.reply).is_some();
-        let complete = found.is_some() && !span.is_empty() && open.is_empty() && !promises_more;
+        let promises_more = seam::promises_more(&self.reply);
+        let complete = found.is_some()
+            && !self.reply[span.clone()].trim_start().is_empty()
+            && open.is_empty()
+            && !promises_more;
         let Self { reply, chunk_sizes, mut seams, .. } = self;
         for seam in &mut seams {
             seam.offset = seam.offset.clamp(span.start, span.end) - span.start;
         }
         Merged { reply, span, format, open, complete, chunk_sizes, seams }
     }
+}
+
+/// `chunk` without the byte order mark of the file that it was read from.
+pub(super) fn without_mark(chunk: &str) -> &str {
+    chunk.strip_prefix('\u{FEFF}').unwrap_or(chunk)
 }

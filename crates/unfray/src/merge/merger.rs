@@ -1,6 +1,6 @@
 //! Merging while the chunks arrive.
 
-use super::draft::Draft;
+use super::draft::{Draft, without_mark};
 use super::{Format, Merged, Open, seam, words};
 use crate::Result;
 
@@ -107,8 +107,9 @@ impl Merger {
         if self.chunk.is_empty() || (len > 0 && self.chunk.len() < self.look_at) {
             return Ok(Edit::default());
         }
-        let join = self.draft.decide(&self.chunk);
-        let new = &self.chunk[join.skip..];
+        let chunk = without_mark(&self.chunk);
+        let join = self.draft.decide(chunk);
+        let new = &chunk[join.skip..];
         if len > 0 && (new.len() < HOLD || seam::may_be_repeating(&self.draft.reply, new)) {
             self.look_at = self.chunk.len() + self.chunk.len() / 8;
             return Ok(Edit::default());
@@ -157,6 +158,16 @@ impl Merger {
         trial.map_or(keep, |(tried, _)| tried.min(keep))
     }
 
+    /// How much of a growing `text` is unlikely to be taken back.
+    fn settled(&self, text: &str) -> usize {
+        // Until it ends, a line among rows or entries may yet prove to be a fence or prose.
+        let line = words::last_line(words::tail(text, HOLD + 1));
+        let is_by_line =
+            matches!(self.draft.format, Format::Csv | Format::Yaml) && line.len() < HOLD - 4;
+        seam::before_possible_trailer(text)
+            .min(text.len() - if is_by_line { line.len() } else { 0 })
+    }
+
     /// Brings the shown text up to date with a reply that is as it was before `unchanged`.
     fn show(&mut self, unchanged: usize, is_last: bool) -> Edit {
         let len = self.draft.reply.len();
@@ -166,7 +177,7 @@ impl Merger {
             if span.start == self.origin { unchanged.saturating_sub(span.start) } else { 0 };
         if !is_last && span.end == len {
             let shown = words::head(&self.shown, same).len();
-            text = &text[..seam::before_possible_trailer(text).max(shown.min(text.len()))];
+            text = &text[..self.settled(text).max(shown.min(text.len()))];
         }
         same = same.min(self.shown.len()).min(text.len());
         same += words::shared(&self.shown[same..], &text[same..]).len();

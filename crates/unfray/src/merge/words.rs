@@ -1,5 +1,7 @@
 //! Small questions about lines and words, in any script.
 
+use memchr::{memchr, memchr_iter, memrchr};
+
 /// The start of `text`, at most `most` bytes of it.
 pub fn head(text: &str, most: usize) -> &str {
     &text[..text.floor_char_boundary(most)]
@@ -16,13 +18,13 @@ pub const LINE: usize = 4096;
 /// The first line of `text`, without its line break.
 pub fn first_line(text: &str) -> &str {
     let text = head(text, LINE);
-    text[..text.find('\n').unwrap_or(text.len())].trim_end_matches('\r')
+    text[..memchr(b'\n', text.as_bytes()).unwrap_or(text.len())].trim_end_matches('\r')
 }
 
 /// What follows the last line break of `text`.
 pub fn last_line(text: &str) -> &str {
     let text = tail(text, LINE);
-    &text[text.rfind('\n').map_or(0, |at| at + 1)..]
+    &text[memrchr(b'\n', text.as_bytes()).map_or(0, |at| at + 1)..]
 }
 
 /// What follows the first line of `text`.
@@ -47,7 +49,7 @@ pub fn indent(line: &str) -> usize {
 
 /// The number of line breaks in `text`.
 pub fn breaks(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+    memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 /// The start that `a` and `b` share.
@@ -114,10 +116,26 @@ pub fn ends_sentence(text: &str) -> bool {
     text.trim_end().trim_end_matches(closers).ends_with(|c| is_stop(c) || matches!(c, ':' | '：'))
 }
 
-/// Whether `line` reads as a person's sentence, and not as code or data.
-pub fn is_sentence(line: &str) -> bool {
+/// Whether `line` starts with a capital, or with a letter of a script that has none.
+pub fn starts_sentence(line: &str) -> bool {
     let start = line.trim_start_matches(['*', '_', '¡', '¿']);
     start.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase())
+}
+
+/// The number that `line` starts with, perhaps in the first cell of a table.
+pub fn number(line: &str) -> Option<u64> {
+    let line = line.trim_start_matches([' ', '|']);
+    line[..line.find(|c: char| !c.is_ascii_digit())?].parse().ok()
+}
+
+/// Whether `next` starts with the number after the one that `line` starts with.
+pub fn counts_on(line: &str, next: &str) -> bool {
+    number(line).is_some_and(|last| number(next.trim_ascii_start()) == last.checked_add(1))
+}
+
+/// Whether `line` reads as a person's sentence, and not as code or data.
+pub fn is_sentence(line: &str) -> bool {
+    starts_sentence(line)
         && !line.contains(['=', '{', '}', '|', '\t'])
         && line.match_indices([',', ';']).all(|(at, _)| line[at + 1..].starts_with(' '))
         && (ends_sentence(line) || count(line) >= 4)

@@ -101,6 +101,10 @@ impl Json {
         matches!(self.token, Token::String { .. })
     }
 
+    pub fn in_comment(&self) -> bool {
+        matches!(self.token, Token::LineComment | Token::BlockComment { .. })
+    }
+
     /// Whether the innermost container's latest item has begun and is not yet whole.
     pub fn in_item(&self) -> bool {
         matches!(self.expect, Expect::Colon | Expect::Value)
@@ -189,8 +193,12 @@ impl Json {
                 self.faults += usize::from(self.expect != Expect::Comma || self.frames.is_empty());
                 self.expect = Expect::Item;
             }
-            // After a comma, what follows a bracket that closed too early is still data.
-            _ if self.frames.is_empty() && self.expect == Expect::Comma => self.over = true,
+            // A key after a comma shows that the bracket before them closed too early.
+            b'"' if self.frames.is_empty() && self.expect == Expect::Item => {
+                self.start_token(b'{', at);
+                self.start_token(byte, at);
+            }
+            _ if self.frames.is_empty() => self.over = true,
             b':' => {
                 self.faults += usize::from(self.expect != Expect::Colon);
                 self.expect = Expect::Value;
@@ -216,11 +224,7 @@ impl Json {
     }
 
     fn start_value(&mut self, at: usize, is_string: bool) {
-        let Some(top) = self.frames.last_mut() else {
-            self.expect = Expect::Value;
-            self.end = at + 1;
-            return;
-        };
+        let Some(top) = self.frames.last_mut() else { return };
         let starts_item = matches!(self.expect, Expect::Item | Expect::Comma);
         let is_key = starts_item && !top.is_array;
         if starts_item {

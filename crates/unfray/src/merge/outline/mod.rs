@@ -7,6 +7,7 @@ mod json;
 mod lines;
 mod open;
 mod rows;
+mod start;
 
 use std::ops::Range;
 
@@ -72,6 +73,8 @@ pub(super) struct Outline {
     nested: usize,
     /// The largest data that has ended.
     largest: Option<(Format, Range<usize>)>,
+    /// Where JSON starts that the latest block ended in the middle of.
+    abandoned: Option<usize>,
     markdown: bool,
 }
 
@@ -98,6 +101,7 @@ impl Outlines {
             previous: None,
             nested: 0,
             largest: None,
+            abandoned: None,
             markdown: false,
         };
         Self { checkpoints: vec![latest.clone()], latest }
@@ -270,7 +274,7 @@ impl Outline {
                 self.end_body();
                 let format = format_of(fence::language(info));
                 self.block = Some(Block { fence, start, format, nests: false });
-                self.markdown = true;
+                (self.markdown, self.abandoned) = (true, None);
             }
             Some(block) => {
                 let deeper = fence.indent >= block.fence.indent + if yaml { 1 } else { 4 };
@@ -285,6 +289,12 @@ impl Outline {
                     return false;
                 }
                 self.closed = Some((*block, start));
+                if let Body::Json(json) = &self.body
+                    && json.faults == 0
+                {
+                    self.abandoned = json.frames.first().map(|frame| frame.start);
+                }
+                self.headings.retain(|&(_, at)| at < block.start);
                 self.end_body();
                 self.block = None;
             }
@@ -362,82 +372,6 @@ impl Outline {
         let named = self.block.map(|block| block.format).filter(|format| *format != Format::Auto);
         Some(named.unwrap_or(self.format)).filter(|format| format.is_data())
     }
-
-    /// Sees whether the line at `start` begins a table, data or a section.
-    fn start_body(&mut self, text: &str, mut start: usize) {
-        let line = &text[start..];
-        let content = line.trim_ascii();
-        let above = self.previous.map(|at| (at, words::first_line(&text[at..])));
-        let declared = self.declared();
-        let named = self.block.is_some_and(|block| block.format.is_data());
-        let in_program = self.block.is_some_and(|block| block.format == Format::Text);
-        let json = match declared {
-            Some(Format::Json) if content.starts_with(['{', '[']) && named => Some(0),
-            Some(Format::Json) => json_start(content),
-            None if !in_program && Json::starts(content) => Some(0),
-            _ => None,
-        };
-        self.body = if let Some(at) = json {
-            start += words::indent(line) + at;
-            Body::Json(Json::new(start))
-        } else if declared == Some(Format::Csv) && (named || !words::is_sentence(content)) {
-            let dialect = Dialect::of_csv(content).unwrap_or(Dialect::Csv { delimiter: b',' });
-            Body::Rows(Rows::new(dialect, start))
-        } else if declared == Some(Format::Yaml) && (named || starts_yaml(line)) {
-            // A key of several words reads as a sentence until its entries follow.
-            let parent = above.filter(|(_, above)| above.ends_with(':') && words::indent(line) > 0);
-            let mut parents = Vec::from_iter(parent.map(|(at, _)| (0, at)));
-            parents.extend(Entry::parse(line).map(|entry| (entry.rank(), start)));
-            start = parent.map_or(start, |(at, _)| at);
-            Body::Yaml(parents)
-        } else if in_program {
-            return;
-        } else if let Some((at, header)) = above
-            && header.contains('|')
-            && is_dashes(content)
-        {
-            self.markdown = true;
-            let dialect = Dialect::Table { edged: header.trim_start().starts_with('|') };
-            let mut rows = Rows::new(dialect, at);
-            rows.row = start;
-            Body::Rows(rows)
-        } else if let Some(body) = self.sniff(text, start) {
-            body
-        } else {
-            if !self.in_code() && matches!(content.as_bytes()[0], b'#' | b'*' | b'-' | b'1') {
-                let level = heading_level(content);
-                self.markdown |= level.is_some() || Item::parse(content).is_some();
-                level.into_iter().for_each(|level| open_entry(&mut self.headings, level, start));
-            }
-            return;
-        };
-        self.span = start..start;
-    }
-
-    /// CSV or YAML that nobody declared, if the line at `start` opens the text or a bare block.
-    fn sniff(&self, text: &str, start: usize) -> Option<Body> {
-        let opens = match self.block {
-            _ if self.previous.is_some() || self.declared().is_some() => false,
-            Some(block) => block.format == Format::Auto && start - block.start < 16,
-            None => start < 16 && self.format == Format::Auto,
-        };
-        let line = &text[start..];
-        if !opens {
-            return None;
-        } else if let Some(entry) = Entry::parse(line) {
-            let is_name = |key: &str| key.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-            let plain = line.contains(|c: char| c.is_uppercase()) && self.block.is_none();
-            let key = entry.key.filter(|key| is_name(key) && !(plain && words::is_sentence(key)));
-            let titled = key?.starts_with(char::is_uppercase) && self.block.is_none();
-            return (!titled).then(|| Body::Yaml(vec![(entry.rank(), start)]));
-        }
-        let dialect = Dialect::of_csv(line)?;
-        let is_name = |cell: &&str| cell.len() < 64 && !cell.contains(['=', '{', '|', '*', '<']);
-        let spaced = line.contains(", ") || line.contains("; ") || words::ends_sentence(line);
-        let row = dialect.row(line);
-        let is_header = !spaced && row.cells.iter().all(is_name) && !row.cells.contains(&"");
-        is_header.then(|| Body::Rows(Rows::new(dialect, start)))
-    }
 }
 
 /// Closes the entries that lie as deep as `rank` or deeper, and opens one at `start`.
@@ -455,23 +389,5 @@ pub(super) fn format_of(language: &str) -> Format {
         "yaml" | "yml" => Format::Yaml,
         "markdown" | "md" => Format::Markdown,
         _ => Format::Text,
-    }
-}
-
-/// Where JSON that was asked for starts in `line`, perhaps after a few words.
-fn json_start(line: &str) -> Option<usize> {
-    let alone = line.starts_with('{')
-        || line.starts_with('[') && line.split_once(']').is_none_or(|(_, after)| after.is_empty());
-    line.match_indices(['{', '[']).map(|(at, _)| at).find(|&at| alone || Json::starts(&line[at..]))
-}
-
-/// Whether `line` can start YAML that was asked for, and is no introduction to it.
-fn starts_yaml(line: &str) -> bool {
-    match Entry::parse(line) {
-        Some(Entry { dash: false, key: Some(key), value: "", .. }) => {
-            words::count(key) < 3 || !key.contains(' ')
-        }
-        Some(_) => true,
-        None => line.starts_with(['#', '%', '[', '{']) || line.starts_with("---"),
     }
 }

@@ -67,6 +67,10 @@ impl Outline {
         if let Some(block) = self.block {
             add(OpenKind::CodeBlock, block.start);
         }
+        if let Some(start) = self.abandoned.filter(|_| self.body_format().is_none()) {
+            let is_array = text[start..].starts_with('[');
+            add(if is_array { OpenKind::JsonArray } else { OpenKind::JsonObject }, start);
+        }
         let end = content_end(text);
         let line = words::last_line(&text[..end]);
         let ended = text[end..].contains('\n');

@@ -1,178 +1,207 @@
 //! Seams in Markdown: a repeated heading, a restarted list item, a lost line break.
 
+use super::cues::{Cue, LONGEST, Phrase};
 use super::{Cut, Splice, prose};
-use crate::merge::outline::{Body, Dialect, Item, heading_level, is_dashes};
+use crate::merge::outline::{Dialect, Item, heading_level, is_dashes};
 use crate::merge::{Rule, words};
 
 /// A heading's words without a note such as "(continued)", and whether it had one.
 fn title(line: &str) -> (String, bool) {
-    let line = line.trim_end_matches([' ', '*', ':', '.', ')', ']', '）']);
-    let lower = line.to_lowercase();
-    let notes = [
-        "continued",
-        "continuation",
-        "cont'd",
-        "cont’d",
-        "contd",
-        "cont",
-        "suite",
-        "continuación",
-        "fortsetzung",
-        "продолжение",
-        "续",
-        "続き",
-        "계속",
-    ];
-    let bare = notes
-        .iter()
-        .find_map(|note| lower.strip_suffix(note))
-        .filter(|bare| !bare.ends_with(words::in_word));
-    (words::gist(bare.unwrap_or(&lower)), bare.is_some())
+    let is_style = |c: char| c.is_whitespace() || "#*_:.,-–—()[]（）".contains(c);
+    let text = line.trim_start_matches('#').trim_matches([' ', '*', '_', ':']);
+    let is_note = |note: &&str| {
+        let is_short = ["suite", "续"].contains(&note.trim_matches(is_style));
+        is_short || Phrase::weigh(note).is_only(Cue::Plain)
+    };
+    let ends = [text.rfind(['(', '[', '（']), text.rfind([' ', ':'])].into_iter().flatten();
+    let bare = (ends.filter(|&at| is_note(&&text[at..])).map(|at| &text[..at]).next())
+        .or_else(|| text.split_once(": ").filter(|(note, _)| is_note(note)).map(|(_, name)| name));
+    (bare.unwrap_or(text).to_lowercase().replace(|c| c != '#' && is_style(c), ""), bare.is_some())
 }
 
 /// What follows the heading with which `next` names a section that is still open.
 pub fn heading<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let start = words::skip_blank_lines(next);
-    let line = words::first_line(start);
-    let level = heading_level(line)?;
+    let (line, rest) =
+        (words::first_line(start), words::skip_blank_lines(words::after_line(start)));
+    let level = heading_level(line);
+    let in_line = cut.breaks_before(next) == 0
+        && (cut.text.ends_with('#') || !line.starts_with('#') && !cut.gap().is_empty());
+    // A chunk that ends in the heading may have been cut in a longer one.
+    if !(level.is_some() || line.ends_with(')'))
+        || line.len() > LONGEST
+        || in_line
+        || rest.is_empty()
+    {
+        return None;
+    }
     let (name, noted) = title(line);
-    let is_open = |&(open_level, at): &(usize, usize)| {
-        let old = words::first_line(&cut.text[at..]);
-        let is_cut = at == cut.line_start() && cut.mid_line();
-        // A bold line such as **Answer:** is a label, which comes again and again.
-        let is_label = level == 7
-            && !cut.primed
-            && (line.contains(':') || cut.lines_above().filter(|above| *above == line).count() > 1);
-        !is_cut && title(old).0 == name && (noted || open_level == level && !is_label)
+    let mut open =
+        cut.outline.headings.iter().filter(|&&(_, at)| at != cut.line_start() || !cut.mid_line());
+    let is_same = |old: &str| old.len() <= LONGEST && title(old).0 == name;
+    let same =
+        open.find(|&&(_, at)| is_same(words::first_line(&cut.text[at..]))).map(|open| open.0);
+    let is_repeat = if noted {
+        same.is_some() || cut.lines_above().any(is_same) || (level.is_some() && name.is_empty())
+    } else {
+        // A label such as **Answer:** comes again and again, and in code a heading is a comment.
+        let is_label = || {
+            (level == Some(7) && line.contains(':'))
+                || cut.lines_above().filter(|it| *it == line).count() > 1
+        };
+        let is_comment = cut.in_code_or_data() && !rest.starts_with(['`', '~']);
+        level.is_some() && same == level && !is_comment && (cut.primed || !is_label())
     };
-    let in_code = cut.outline.in_code() || cut.outline.body_format().is_some();
-    let carries_on = cut.mid_line()
-        && start.len() == next.len()
-        && (cut.text.ends_with('#') || level == 7 && !cut.gap().is_empty());
-    let is_repeat =
-        cut.outline.headings.iter().any(is_open) && !carries_on && (noted || !in_code || level > 1);
-    (is_repeat || (noted && name.is_empty() && !carries_on))
-        .then(|| (Rule::RepeatedHeading, words::skip_blank_lines(words::after_line(start))))
-}
-
-/// Whether some of the latest lines are the same, as in a log or a song.
-pub fn lines_recur(cut: &Cut) -> bool {
-    let lines: Vec<_> =
-        cut.lines_above().filter(|line| line.contains(char::is_alphanumeric)).take(8).collect();
-    lines.windows(2).any(|pair| pair[0] == pair[1])
+    is_repeat.then_some((Rule::RepeatedHeading, rest))
 }
 
 /// The join for a chunk that starts with an item, a heading or a table's dashes.
 pub fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
-    let start = words::skip_blank_lines(next);
-    let line = words::first_line(start);
-    let own_line = start.len() < next.len();
-    if let Some(item) = Item::parse(line) {
-        return list_item(cut, item, next, own_line);
-    }
-    let runs_on = cut.mid_line() && !own_line;
-    let old = cut.line();
-    if let Some(level) =
-        heading_level(line).filter(|&level| runs_on && level < 7 && !line.starts_with(' '))
-    {
-        if heading_level(old) == Some(level) && words::shared(old, line).len() > level + 3 {
+    let (old, new) = (cut.line(), words::first_line(words::skip_blank_lines(next)));
+    if let Some(item) = Item::parse(new) {
+        let opens_list = cut.text.ends_with(':')
+            && cut.breaks_before(next) == 0
+            && item.indent != 1
+            && item.mark != b'*'
+            && item.number.is_none_or(|n| n == 1)
+            && words::last(&old[..old.len() - 1]).starts_with(char::is_alphabetic);
+        let in_list = List::at(cut, item, next).and_then(|list| list.resume(next));
+        return in_list.or_else(|| opens_list.then(|| cut.new_line(1, next)));
+    } else if cut.breaks_before(next) > 0 {
+        return None;
+    } else if let Some(level) = heading_level(new).filter(|_| new.starts_with('#')) {
+        if heading_level(old) == Some(level) && words::shared(old, new).len() > level + 3 {
             return Some(cut.restart(cut.line_start(), next));
         }
         let is_whole = words::ends_sentence(old) && words::count(old) > 1 && cut.gap().is_empty();
         return is_whole.then(|| cut.new_line(2, next));
     }
-    let table = Dialect::Table { edged: true };
-    let (header, dashes) = (table.row(old), table.row(line));
-    let is_table = header.closed && dashes.closed && header.cells.len() == dashes.cells.len();
-    (runs_on && is_table && is_dashes(line) && matches!(cut.outline.body, Body::Lines))
-        .then(|| cut.new_line(1, next))
+    let starts_table = is_dashes(new) && {
+        let table = Dialect::Table { edged: true };
+        let (header, dashes) = (table.row(old), table.row(new));
+        header.closed && dashes.closed && header.cells.len() == dashes.cells.len()
+    };
+    starts_table.then(|| cut.new_line(1, next))
 }
 
-fn list_item<'n>(cut: &Cut, new: Item, next: &'n str, own_line: bool) -> Option<Splice<'n>> {
-    // The items that are open, innermost first, with the lines that belong to them passed over.
-    let lines =
-        std::iter::once(cut.line()).chain(cut.lines_above()).filter(|line| !line.trim().is_empty());
-    let in_list =
-        lines.take_while(|line| line.starts_with([' ', '\t']) || Item::parse(line).is_some());
-    let mut items = in_list.filter_map(|line| Some((line, Item::parse(line)?))).peekable();
-    let innermost = *items.peek()?;
-    let is_sibling = |(_, item): &(&str, Item)| (item.indent, item.mark) == (new.indent, new.mark);
-    let mut siblings = items.filter(is_sibling);
-    let unindented = Some(innermost).filter(|(_, item)| {
-        new.indent == 0
-            && item.mark == new.mark
-            && item.indent > 0
-            && (item.number.is_some() && item.number == new.number
-                || prose::whole_words(words::shared(item.content, new.content)) > 1)
-    });
-    let (line, old) = unindented.or_else(|| siblings.next())?;
-    let start = line.as_ptr().addr() - cut.text.as_ptr().addr();
+/// An item that a chunk starts with, and its place in the open list.
+struct List<'a> {
+    cut: &'a Cut<'a>,
+    new: Item<'a>,
+    /// The latest item at the same level, where its line starts, and the item before that.
+    old: Item<'a>,
+    start: usize,
+    before: Option<Item<'a>>,
+    /// Whether no line break parts the chunk from the text.
+    runs_on: bool,
+}
 
-    let runs_on = cut.mid_line() && !own_line;
-    let attached = runs_on && cut.gap().is_empty();
-    let shared = words::shared(old.content, new.content);
-    let shared_words =
-        prose::whole_words(shared.trim_start_matches("[ ]").trim_start_matches("[x]"));
-    let last = cut.line();
-    let ends_whole = words::ends_sentence(last);
-    // A mark may as well be the end of emphasis, or the end of a number.
-    let is_mark = match new.mark {
-        b'*' => {
-            !last.ends_with('*')
-                && (last.matches('*').count() - usize::from(last.trim_start().starts_with("* ")))
-                    .is_multiple_of(2)
-        }
-        _ => {
-            new.number.is_none()
-                || !last.ends_with(|c: char| c.is_ascii_digit())
-                || shared_words > 0
-        }
-    } || new.indent > 1;
-    let before = siblings.next().map(|(_, item)| item);
-    let is_version = match new.number {
-        // Some lists number every item 1.
-        Some(number) => {
-            old.number == new.number
-                && before.is_none_or(|item| item.number != new.number)
-                && if runs_on {
-                    shared_words > 0 || attached && !ends_whole && number > 1 || cut.primed
-                } else {
-                    shared_words > 1 && (cut.may_be_cut() && !ends_whole || cut.primed)
-                }
-        }
-        None => {
-            let usual = before
-                .map_or(0, |item| prose::whole_words(words::shared(item.content, old.content)));
-            let is_most = 2 * shared.len() >= old.content.len() || shared_words >= usual + 3;
-            runs_on
-                && !ends_whole
-                && shared_words > usual
-                && (is_most || cut.primed)
-                && (attached || shared_words > 1)
-        }
-    };
-    if is_version && is_mark {
-        return Some(cut.restart(start, next));
+impl<'a> List<'a> {
+    fn at(cut: &'a Cut<'a>, new: Item<'a>, next: &str) -> Option<Self> {
+        let lines = std::iter::once(cut.line()).chain(cut.lines_above());
+        let mut items = lines
+            .filter(|line| !line.trim().is_empty())
+            .take_while(|line| words::indent(line) > 0 || Item::parse(line).is_some())
+            .filter_map(|line| Some((line, Item::parse(line)?)))
+            .peekable();
+        // The cut item may be written again without its indentation.
+        let (_, cut_item) = *items.peek()?;
+        let starts_alike = prose::whole_words(words::shared(cut_item.content, new.content)) > 1;
+        let is_unindented = new.indent == 0 && cut_item.number == new.number && starts_alike;
+        let indent = if is_unindented { cut_item.indent } else { new.indent };
+        let mut siblings = items
+            .take_while(|(_, item)| item.indent >= indent)
+            .filter(|(_, item)| (item.indent, item.mark) == (indent, new.mark));
+        let (line, old) = siblings.next()?;
+        let start = cut.offset_of(line);
+        let before = siblings.next().map(|(_, item)| item);
+        Some(Self { cut, new, old, start, before, runs_on: cut.breaks_before(next) == 0 })
     }
 
-    let follows = match new.number {
-        Some(number) => {
-            let again = words::head(next, words::LINE)
-                .lines()
-                .skip(1)
-                .find_map(Item::parse)
-                .is_some_and(|item| item.number == new.number);
-            old.number.is_some_and(|old| number.wrapping_sub(old) == 1) && !again
+    fn resume<'n>(&self, next: &'n str) -> Option<Splice<'n>> {
+        let cut = self.cut;
+        if self.runs_on && self.may_end_line() {
+            None
+        } else if self.is_version() {
+            Some(cut.restart(self.start, next))
+        } else {
+            let is_lost = self.runs_on && (cut.gap().is_empty() || cut.primed);
+            let is_spaced = self.before.is_some() && cut.lines_above().next() == Some("");
+            let follows =
+                (is_lost || cut.loose) && !self.old.content.is_empty() && self.follows(next);
+            follows.then(|| cut.new_line(1 + usize::from(is_spaced), next))
         }
-        None => {
+    }
+
+    /// How many words the new item starts with that the old one starts with too.
+    fn shared_words(&self) -> usize {
+        let shared = words::shared(self.old.content, self.new.content);
+        prose::whole_words(shared.trim_start_matches("[x]"))
+    }
+
+    /// Whether what looks like the new item's mark may be the end of emphasis or of a number.
+    fn may_end_line(&self) -> bool {
+        let last = self.cut.line();
+        let text = Item::parse(last).map_or(last, |item| item.content);
+        self.new.indent < 2
+            && match self.new.mark {
+                b'*' => text.ends_with('*') || text.matches('*').count() % 2 == 1,
+                b'.' | b')' => {
+                    let in_number =
+                        text.trim_end_matches('.').ends_with(|c: char| c.is_ascii_digit());
+                    in_number
+                        && self.shared_words() == 0
+                        && !words::starts_sentence(self.new.content)
+                }
+                _ => text.ends_with(['-', '+']),
+            }
+    }
+
+    /// Whether the new item is the old one, worded anew.
+    fn is_version(&self) -> bool {
+        let Self { cut, old, new, runs_on, .. } = *self;
+        let attached = runs_on && cut.gap().is_empty();
+        let is_cut = cut.may_be_cut() && !words::ends_sentence(cut.line());
+        let shared = self.shared_words();
+        let Some(number) = new.number else {
+            // Items often start alike, so the two must share more than the earlier ones do.
+            let usual =
+                |before: Item| prose::whole_words(words::shared(before.content, old.content));
+            let usual = self.before.map_or(0, usual);
+            let is_most = 2 * words::shared(old.content, new.content).len() >= old.content.len();
+            let is_alike = shared > usual && (is_most || cut.primed || shared >= usual + 2);
+            return runs_on && is_cut && is_alike && (attached || shared > 1);
+        };
+        // Some lists number every item 1.
+        let is_key =
+            old.number == new.number && self.before.is_none_or(|it| it.number != new.number);
+        is_key
+            && match runs_on {
+                true => {
+                    shared > 0
+                        || cut.primed
+                        || (is_cut && attached && number > 1)
+                        || (is_cut
+                            && words::starts_sentence(new.content)
+                            && (attached || self.before.is_some()))
+                }
+                false if is_cut => {
+                    shared > 1 || self.before.is_some_and(|it| words::ends_sentence(it.content))
+                }
+                false => shared > 1 && cut.primed,
+            }
+    }
+
+    /// Whether the new item is the next of the list.
+    fn follows(&self, next: &str) -> bool {
+        let Self { old, new, .. } = self;
+        let Some(number) = new.number else {
+            // "pre- and post-war" is one line.
             let is_lower = |item: &Item| item.content.starts_with(char::is_lowercase);
             let goes_on = matches!(words::first(new.content), "and" | "or" | "to");
-            is_lower(&old) == is_lower(&new) && !goes_on && !last.ends_with('-')
-        }
-    };
-    let is_spaced =
-        cut.lines_above().next().is_some_and(|above| above.trim().is_empty()) && before.is_some();
-    let is_lost =
-        follows && is_mark && !old.content.is_empty() && (attached || runs_on && cut.primed);
-    (is_lost || (cut.loose && follows)).then(|| cut.new_line(1 + usize::from(is_spaced), next))
+            return is_lower(old) == is_lower(new) && !goes_on;
+        };
+        let later = words::head(next, words::LINE).lines().skip(1).find_map(Item::parse);
+        old.number == number.checked_sub(1) && later.is_none_or(|later| later.number != new.number)
+    }
 }

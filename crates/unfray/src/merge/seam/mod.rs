@@ -6,22 +6,29 @@
 
 mod chatter;
 mod code;
+mod cues;
+mod cut;
+mod ellipsis;
 mod json;
+mod json_text;
 mod markdown;
 mod overlap;
 mod prose;
 mod repeat;
+mod restart;
 mod rows;
+mod trailer;
 mod yaml;
 
 use std::ops::Range;
 
-pub(super) use chatter::{before_possible_trailer, trailer};
 pub(super) use overlap::may_be_repeating;
+pub(super) use trailer::{before_possible_trailer, promises_more};
 
-use super::outline::{Body, Outline, Outlines, content_end};
+use super::outline::{Body, Outlines, content_end};
 use super::{Rule, words};
 use crate::locate::fence::Fence;
+use cut::{Cut, Splice};
 
 /// The most layers that are peeled off one continuation.
 const LAYERS: usize = 12;
@@ -48,124 +55,10 @@ pub(super) struct Memory {
     wrapper: Option<Fence>,
 }
 
-/// The end of the text, as the rules see it.
-#[derive(Clone)]
-struct Cut<'a> {
-    text: &'a str,
-    /// Where the text ends but for its trailing whitespace.
-    end: usize,
-    outline: Outline,
-    /// Whether the model has shown that it is not resuming at the exact character, so that less
-    /// evidence will do.
-    primed: bool,
-    /// Whether the trailing whitespace led up to a trailer, and so says nothing about the text.
-    loose: bool,
-}
-
-impl<'a> Cut<'a> {
-    fn new(text: &'a str, outlines: &mut Outlines) -> Self {
-        let outline = outlines.at_end_of(text);
-        Self { text, end: content_end(text), outline, primed: false, loose: false }
-    }
-
-    /// The same seam without what follows `len`, which was no part of the reply.
-    fn back_to(&self, len: usize, outlines: &mut Outlines) -> Self {
-        Self { primed: true, loose: true, ..Self::new(&self.text[..len], outlines) }
-    }
-
-    /// The text without its trailing whitespace.
-    fn content(&self) -> &'a str {
-        &self.text[..self.end]
-    }
-
-    /// The trailing whitespace.
-    fn gap(&self) -> &'a str {
-        &self.text[self.end..]
-    }
-
-    /// The last line that has text.
-    fn line(&self) -> &'a str {
-        words::last_line(self.content())
-    }
-
-    fn line_start(&self) -> usize {
-        self.end - self.line().len()
-    }
-
-    /// The lines above the last one, nearest first.
-    fn lines_above(&self) -> impl Iterator<Item = &'a str> {
-        words::tail(&self.text[..self.line_start()], words::LINE).lines().rev()
-    }
-
-    /// Whether no line break has ended the last line.
-    fn mid_line(&self) -> bool {
-        !self.gap().contains('\n')
-    }
-
-    /// Whether the last line may have been cut short.
-    fn may_be_cut(&self) -> bool {
-        self.mid_line() || self.loose
-    }
-
-    /// The line break that the text uses.
-    fn newline(&self) -> &'static str {
-        let recent = words::tail(self.text, words::LINE);
-        if recent.rfind('\n').is_some_and(|at| recent[..at].ends_with('\r')) {
-            "\r\n"
-        } else {
-            "\n"
-        }
-    }
-
-    /// `next` takes the place of all from `start`, whose indentation stays.
-    fn restart<'n>(&self, start: usize, next: &'n str) -> Splice<'n> {
-        let start = start + words::indent(&self.text[start..]);
-        Splice::new(start, next.trim_ascii_start(), Rule::Restart)
-    }
-
-    /// `next` follows after exactly `count` line breaks.
-    fn new_line<'n>(&self, count: usize, next: &'n str) -> Splice<'n> {
-        let mut ends = self.gap().match_indices('\n').map(|(at, _)| self.end + at + 1);
-        let had = words::breaks(self.gap()).min(count);
-        let keep = ends.nth(had.saturating_sub(1)).unwrap_or(self.end);
-        let rule = (had < count).then_some(Rule::LostSeparator);
-        let glue = self.newline().repeat(count - had);
-        Splice { keep, glue, rest: words::skip_blank_lines(next), rule, doubtful: false }
-    }
-
-    fn plain<'n>(&self, next: &'n str) -> Splice<'n> {
-        Splice { rule: None, ..Splice::new(self.text.len(), next, Rule::Plain) }
-    }
-
-    fn doubt<'n>(&self, next: &'n str) -> Splice<'n> {
-        Splice { doubtful: true, ..self.plain(next) }
-    }
-}
-
-/// One way to join: `text[..keep]`, `glue`, `rest`.
-struct Splice<'n> {
-    keep: usize,
-    glue: String,
-    /// An end of the chunk.
-    rest: &'n str,
-    rule: Option<Rule>,
-    doubtful: bool,
-}
-
-impl<'n> Splice<'n> {
-    fn new(keep: usize, rest: &'n str, rule: Rule) -> Self {
-        Self { keep, glue: String::new(), rest, rule: Some(rule), doubtful: false }
-    }
-
-    fn by(self, rule: Rule) -> Self {
-        Self { rule: Some(rule), ..self }
-    }
-}
-
-/// How `chunk` joins `text`.
-pub(super) fn decide(text: &str, chunk: &str, outlines: &mut Outlines, memory: &Memory) -> Join {
+/// How the chunk `next` joins `text`.
+pub(super) fn decide(text: &str, next: &str, outlines: &mut Outlines, memory: &Memory) -> Join {
     let mut seam = Deciding { outlines, rules: Vec::new(), memory: memory.clone() };
-    let next = chunk.strip_prefix('\u{FEFF}').unwrap_or(chunk);
+
     let splice = match seam.memory.echo.take().and_then(|at| seam.follow_echo(text, at, next)) {
         Some(splice) => splice,
         None if content_end(text) == 0 || next.trim_ascii_start().is_empty() => {
@@ -175,7 +68,7 @@ pub(super) fn decide(text: &str, chunk: &str, outlines: &mut Outlines, memory: &
     };
     let Deciding { mut rules, mut memory, .. } = seam;
     rules.extend(splice.rule);
-    let skip = chunk.len() - splice.rest.len();
+    let skip = next.len() - splice.rest.len();
     let stray = memory.wrapper.and_then(|fence| code::closing_line(fence, splice.rest));
     if stray.is_some() {
         memory.wrapper = None;
@@ -184,7 +77,7 @@ pub(super) fn decide(text: &str, chunk: &str, outlines: &mut Outlines, memory: &
         }
     }
     rules.dedup();
-    let stray = stray.map_or(chunk.len()..chunk.len(), |line| skip + line.start..skip + line.end);
+    let stray = stray.map_or(next.len()..next.len(), |line| skip + line.start..skip + line.end);
     let Splice { keep, glue, doubtful, .. } = splice;
     Join { keep, glue, skip, stray, rules, doubtful, memory }
 }
@@ -206,11 +99,11 @@ impl Deciding<'_> {
                 Some(splice) => return splice,
                 None => {}
             }
-            if let Some(at) = repeat::echo(&cut, next) {
-                self.memory.echo = Some(at);
+            if let Some(at) = restart::echo(&cut, next) {
+                self.memory.echo = Some(at).filter(|&at| at < cut.text.len());
                 return cut.plain("").by(Rule::Restart);
             }
-            if let Some(splice) = repeat::reworded(&cut, next) {
+            if let Some(splice) = restart::reworded(&cut, next) {
                 return splice;
             }
             if !self.peel(&mut cut, &mut next) {
@@ -231,20 +124,26 @@ impl Deciding<'_> {
 
     /// Takes one layer that is no part of the reply off the text's end or the chunk's start.
     fn peel(&mut self, cut: &mut Cut, next: &mut &str) -> bool {
-        let rule = if let Some(start) = chatter::trailer_at(cut, next) {
+        let rule = if let Some(start) = trailer::find(cut, next) {
             *cut = cut.back_to(start, self.outlines);
             Rule::Trailer
         } else if let Some(start) = code::closed_early(cut, next, self.outlines) {
             *cut = cut.back_to(start, self.outlines);
             Rule::ReopenedFence
+        } else if let Some(start) = json::closed_early(cut, next) {
+            *cut = cut.back_to(start, self.outlines);
+            Rule::ReopenedContainer
         } else if let Some((fence, rest)) = code::reopened(cut, next) {
             self.memory.wrapper = cut.outline.block.is_none().then_some(fence);
             *next = rest;
             Rule::ReopenedFence
-        } else if let Some((rule, rest)) = [chatter::lead, rows::header, markdown::heading]
-            .into_iter()
-            .find_map(|layer| layer(cut, next))
+        } else if let Some((rule, rest)) =
+            [chatter::lead, ellipsis::leading, rows::header, markdown::heading]
+                .into_iter()
+                .find_map(|layer| layer(cut, next))
         {
+            cut.starts_over |= rule == Rule::Chatter
+                && chatter::announces_restart(&next[..next.len() - rest.len()]);
             *next = rest;
             rule
         } else {
@@ -258,7 +157,7 @@ impl Deciding<'_> {
     fn follow_echo<'n>(&mut self, text: &str, at: usize, next: &'n str) -> Option<Splice<'n>> {
         let same = words::shared(next, &text[at..]).len();
         if same == next.len() {
-            self.memory.echo = Some(at + same);
+            self.memory.echo = Some(at + same).filter(|&at| at < text.len());
             return Some(Splice::new(text.len(), "", Rule::Restart));
         }
         let goes_on = at + same == text.len() || next[..same].trim_ascii().len() >= 3;

@@ -3,12 +3,12 @@
 use memchr::memmem;
 
 use super::overlap::{self, Overlap, solid};
-use super::{Cut, Splice, flaws, json, markdown, resume, rows};
-use crate::merge::outline::{Body, Entry, Item, heading_level, is_dashes};
+use super::{Cut, Splice, flaws, json, restart, rows};
+use crate::merge::outline::{Body, Entry, Item, heading_level};
 use crate::merge::{Rule, words};
 
 /// An overlap of this many bytes is long: it does not come about by chance.
-const LONG: usize = 20;
+pub const LONG: usize = 20;
 
 /// What an overlap shows.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Verdict {
 
 /// The join that drops a repeat of the text's end, or a doubtful plain one.
 pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
-    if restarts_marks(cut, next) {
+    if restart::repeats_marks(cut, next) {
         return Some(cut.restart(cut.line_start(), next));
     }
     let mut doubt = None;
@@ -42,6 +42,11 @@ pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
         }
     }
     doubt
+}
+
+/// Whether `next` starts with a repeat of the text's end.
+pub fn is_found(cut: &Cut, next: &str) -> bool {
+    find(cut, next).is_some_and(|splice| !splice.doubtful)
 }
 
 /// An overlap in its surroundings.
@@ -87,6 +92,11 @@ impl<'a, 'n> Candidate<'a, 'n> {
         words::last_line(self.lead) == self.before
     }
 
+    /// Whether the two copies have the same whitespace inside them.
+    fn is_exact(&self) -> bool {
+        self.piece == &self.next[self.lead.len()..self.overlap.len]
+    }
+
     /// Whether the overlap is whole lines in both the text and the chunk.
     fn is_whole_lines(&self) -> bool {
         let ended = !self.cut.mid_line() || self.lead.contains('\n');
@@ -103,7 +113,7 @@ impl<'a, 'n> Candidate<'a, 'n> {
             true => Rule::Restart,
             false => Rule::RepeatedTail,
         };
-        if is_restart && self.piece != &next[self.lead.len()..overlap.len] {
+        if is_restart && !self.is_exact() {
             return cut.restart(overlap.start, next).by(rule);
         } else if self.ends_chunk() && self.after.len() <= cut.gap().len() {
             return cut.plain("").by(rule);
@@ -117,12 +127,12 @@ impl<'a, 'n> Candidate<'a, 'n> {
         let size = self.overlap.size;
         let is_json = matches!(&cut.outline.body, Body::Json(_));
         let spacing_matters = !is_json || cut.outline.in_quotes();
-        if spacing_matters && !self.spacing_agrees() {
+        if (spacing_matters && !self.spacing_agrees()) || self.is_line_that_recurs() {
             return Verdict::Real;
         }
         let gap = if cut.loose { "" } else { cut.gap() };
         match (flaws(cut, gap, next), flaws(cut, "", self.rest())) {
-            (Some(plain), Some(merged)) if merged < plain && !self.is_lost_break() => {
+            (Some(plain), Some(merged)) if merged < plain && (merged == 0 || size >= 4) => {
                 return Verdict::Repeat;
             }
             (Some(plain), Some(merged)) if plain < merged && (is_json || size < 2 * LONG) => {
@@ -136,10 +146,23 @@ impl<'a, 'n> Candidate<'a, 'n> {
             && !self.is_whole_lines();
         if self.has_precedent(restarts_line) {
             Verdict::Real
-        } else if restarts_line {
+        } else if restarts_line && !self.is_first_words() {
             self.on_line_start()
         } else if is_closers(self.piece) {
-            Verdict::Real
+            // Each closer lies further out than the last, so several at the same depths are a repeat.
+            let is_indented = self.piece.contains("\n ") || self.piece.contains("\n\t");
+            let is_outermost = cut.primed
+                && self.starts_line()
+                && self.same_indent()
+                && cut
+                    .lines_above()
+                    .next()
+                    .is_some_and(|above| words::indent(above) > self.before.len());
+            if (is_indented && self.is_exact()) || is_outermost {
+                Verdict::Repeat
+            } else {
+                Verdict::Real
+            }
         } else if let Body::Json(scan) = &cut.outline.body
             && let Some(verdict) = json::on_items(cut, scan, self.overlap.start)
         {
@@ -158,12 +181,24 @@ impl<'a, 'n> Candidate<'a, 'n> {
         let line_goes_on = stops_short && !cut.mid_line() && !self.after.contains('\n');
         let word_goes_on = stops_short && !cut.gap().is_empty() && self.after.is_empty();
         let line_begins = self.lead.contains('\n') && !self.starts_line();
-        !((line_goes_on || line_begins) && count < 8 || word_goes_on && count < 4)
+        // Only a row or a line of code is padded anew.
+        let is_respaced = !self.is_exact() && !self.starts_line();
+        !((line_goes_on || line_begins) && count < 8 || (word_goes_on || is_respaced) && count < 4)
     }
 
-    /// Whether the overlap is a whole row among others like it, and so only a line break is missing.
-    fn is_lost_break(&self) -> bool {
-        self.starts_line() && self.after.contains('\n') && self.overlap.run_on >= self.overlap.size
+    /// Whether the overlap is one line, and the lines around it have it twice running already.
+    fn is_line_that_recurs(&self) -> bool {
+        let ends_line = self.after.contains('\n') || self.ends_chunk();
+        if !self.starts_line() || !ends_line || self.piece.contains('\n') {
+            return false;
+        }
+        let gist = words::gist(words::head(self.piece, words::LINE));
+        let is_same =
+            |line: &str| line.len().abs_diff(self.piece.len()) < 64 && words::gist(line) == gist;
+        let above = [true].into_iter().chain(self.cut.lines_above().map(is_same));
+        let below = words::head(self.next, words::LINE).lines().map(is_same);
+        let same: Vec<_> = above.chain([false]).chain(below).collect();
+        !gist.is_empty() && same.windows(2).any(|pair| pair == [true, true])
     }
 
     /// Whether the text says the overlap twice running somewhere else too.
@@ -172,17 +207,29 @@ impl<'a, 'n> Candidate<'a, 'n> {
         // A short piece recurs by chance, so at a line's start only a whole run counts.
         if restarts_line && size < LONG {
             return size > 3 && run_on >= size && self.rest().trim_start().starts_with(self.piece);
+        } else if self.is_whole_lines() && !self.piece.contains('\n') {
+            return false;
         } else if run_on >= size || size > words::LINE / 4 {
             return run_on >= size;
         }
         let nearby = [words::tail(self.cut.text, words::LINE), words::head(self.next, words::LINE)];
-        let is_phrase = words::count(self.piece) >= 3 && self.piece.contains(char::is_alphabetic);
+        let is_phrase = !restarts_line
+            && words::count(self.piece) >= 3
+            && self.piece.contains(char::is_alphabetic);
         let reduce = |text: &str| match is_phrase {
             true => words::gist(text).into_bytes(),
             false => solid(text).collect(),
         };
         let twice = reduce(self.piece).repeat(2);
         nearby.into_iter().any(|text| memmem::find(&reduce(text), &twice).is_some())
+    }
+
+    /// Whether the overlap is the first words of a reply in prose, where no limit cuts it.
+    fn is_first_words(&self) -> bool {
+        self.overlap.start == 0
+            && !self.cut.in_code_or_data()
+            && self.piece.starts_with(words::in_word)
+            && Item::parse(self.piece).is_none()
     }
 
     /// The chunk starts with all there is of the cut line.
@@ -198,19 +245,29 @@ impl<'a, 'n> Candidate<'a, 'n> {
             return if evident && self.same_indent() { Verdict::Repeat } else { Verdict::Real };
         }
         if piece.bytes().all(|byte| byte.is_ascii_digit())
+            && self.lead.is_empty()
             && let Some(verdict) = self.on_number()
         {
             return verdict;
         }
         let is_mark = piece == "#"
             || Item::parse(&format!("{piece} ")).is_some_and(|it| it.content.is_empty());
-        let called_out = words::count(piece) == 1 && piece.ends_with(['!', '?', '！', '？']);
+        let is_capitalised =
+            piece.starts_with(char::is_uppercase) && piece.ends_with(char::is_lowercase);
+        let stands_alone = words::first_line(self.rest()).trim().is_empty();
+        let called_out = piece.ends_with(['!', '?', '！', '？'])
+            && (1..=1 + usize::from(stands_alone)).contains(&words::count(piece));
         if indented || (cut.primed && !is_closers(piece)) {
             Verdict::Repeat
         } else if is_mark {
             let is_whole = !cut.gap().is_empty() || piece.len() > 1;
             if is_whole && !self.after.is_empty() { Verdict::Repeat } else { Verdict::Real }
-        } else if piece.chars().count() < 3 || (is_closers(piece) && !self.lead.is_empty()) {
+        } else if is_capitalised
+            && self.lead.is_empty()
+            && self.rest().starts_with(char::is_lowercase)
+        {
+            Verdict::Repeat
+        } else if piece.chars().count() < 3 || (self.overlap.size < 8 && !self.lead.is_empty()) {
             Verdict::Real
         } else {
             Verdict::repeat_if(!called_out && !is_closers(piece))
@@ -219,10 +276,7 @@ impl<'a, 'n> Candidate<'a, 'n> {
 
     /// The cut line is only digits: the numbering of the lines above tells whether they came twice.
     fn on_number(&self) -> Option<Verdict> {
-        let number = |line: &str| {
-            let line = line.trim_start();
-            line[..line.find(|c: char| !c.is_ascii_digit())?].parse::<u64>().ok()
-        };
+        use words::number;
         let due = self.cut.lines_above().find_map(number)?.checked_add(1)?;
         let joined = format!("{}{}", self.piece, words::first_line(self.next));
         if number(words::first_line(self.next)) == Some(due) {
@@ -236,12 +290,15 @@ impl<'a, 'n> Candidate<'a, 'n> {
     fn on_whole_lines(&self) -> Verdict {
         let (cut, piece) = (self.cut, self.piece);
         let several = piece.contains('\n');
-        // A short line at another depth is another line.
-        if !(self.same_indent()
-            || cut.primed
-            || several
-            || self.overlap.len + cut.gap().len() > LONG)
-        {
+        // Lines at another depth are other lines, though a long repeat may start in an indentation.
+        let same_depth = match several {
+            true => {
+                let ours = words::last_line(&self.next[..self.overlap.len]);
+                words::indent(ours) == words::indent(cut.line())
+            }
+            false => self.same_indent() || self.overlap.len + cut.gap().len() > LONG,
+        };
+        if !same_depth && !cut.primed {
             return Verdict::Real;
         }
         let is_named = heading_level(piece).is_some()
@@ -252,7 +309,8 @@ impl<'a, 'n> Candidate<'a, 'n> {
             _ if several => self.overlap.size >= LONG / 2,
             Body::Rows(table) => rows::is_keyed(cut, table),
             Body::Yaml(_) => is_phrase || Entry::parse(piece).is_some_and(|it| it.key.is_some()),
-            _ if markdown::lines_recur(cut) && !cut.outline.in_code() => false,
+            // Where other lines come twice running, as in a log or a song, so may this one.
+            _ if !cut.outline.in_code() && lines_recur(cut) => false,
             _ => is_phrase || piece.starts_with('|') || Item::parse(piece).is_some(),
         })
     }
@@ -264,10 +322,16 @@ impl<'a, 'n> Candidate<'a, 'n> {
         if !piece.contains(char::is_alphanumeric) {
             return Verdict::Real;
         }
-        // Among records that are much alike, one can be made of the end of the record before it
-        // and the start of the record after it.
-        let is_record = !matches!(cut.outline.body, Body::Lines) || piece.contains('\n');
-        if is_record && !cut.primed && !self.starts_line() && run_on >= 8 {
+        let is_hybrid = (run_on >= 8 && 3 * run_on >= size)
+            || matches!(&cut.outline.body, Body::Rows(it) if rows::may_be_hybrid(cut, it, piece, self.next));
+        // In a list, "a, ab" may go on ", abc".
+        let separators = [',', ';', '|'];
+        let is_next_item = piece.starts_with(separators)
+            && !piece[1..].contains(separators)
+            && size < 2 * LONG
+            && self.rest().starts_with(|c| words::in_word(c) || c == '_')
+            && !piece[1..].trim().contains(' ');
+        if is_next_item || (is_hybrid && !cut.primed && !self.starts_line()) {
             return Verdict::Doubt;
         }
         let starts_word =
@@ -285,7 +349,10 @@ impl<'a, 'n> Candidate<'a, 'n> {
             _ if !has_letters => cut.primed && count >= 2,
             0 => false,
             _ if cut.primed => chars >= 3,
-            1 if runs_together => chars >= 5 || (chars >= 3 && self.completes_word()),
+            1 if !starts_word => runs_together && chars >= 8,
+            1 if runs_together => {
+                chars >= 5 || words::is_connective(piece) || (chars == 4 && self.completes_word())
+            }
             1 => words::is_connective(piece) && !self.rest().starts_with(words::in_word),
             2 if piece.ends_with(words::is_unspaced) => true,
             2 => {
@@ -301,10 +368,9 @@ impl<'a, 'n> Candidate<'a, 'n> {
         }
     }
 
-    /// Whether the chunk carries the overlap on into a word that is well longer, or it is a word
-    /// that no other starts with twice.
+    /// Whether the chunk carries the overlap on into a longer word, unlike "couscous".
     fn completes_word(&self) -> bool {
-        words::first(self.rest()).chars().count() >= 2 || words::is_connective(self.piece)
+        words::first(self.rest()).chars().count() >= 2
     }
 
     /// Whether the overlap is a phrase such as "of the", which no text says twice running.
@@ -314,7 +380,7 @@ impl<'a, 'n> Candidate<'a, 'n> {
 }
 
 /// Whether `piece` only closes things, as nested code does line after line.
-fn is_closers(piece: &str) -> bool {
+pub fn is_closers(piece: &str) -> bool {
     words::head(piece, 1024).split_ascii_whitespace().all(|word| {
         let is_tags = word.starts_with("</") && word.ends_with('>');
         let bare = word.trim_matches([')', ']', '}', ';', ',']);
@@ -322,97 +388,8 @@ fn is_closers(piece: &str) -> bool {
     })
 }
 
-/// Whether the cut line is only marks, such as `###`, and `next` writes them again. Such a line is
-/// periodic, so no overlap speaks for it.
-fn restarts_marks(cut: &Cut, next: &str) -> bool {
-    let marks = cut.text[cut.line_start()..].trim_ascii_start();
-    let line = words::first_line(next);
-    if !cut.mid_line()
-        || marks.contains(char::is_alphanumeric)
-        || !line.starts_with(&cut.text[cut.line_start()..])
-        || is_closers(marks)
-    {
-        return false;
-    }
-    let after = &line.trim_ascii_start()[marks.len()..];
-    let indented = line.starts_with([' ', '\t']);
-    match (marks.as_bytes().first(), marks.trim_end().len()) {
-        (Some(b'#'), width) if marks.ends_with(' ') || width >= 3 => !after.is_empty() || width > 3,
-        (Some(b'`' | b'~'), 3..) => true,
-        (Some(b'|'), _) if is_dashes(marks) => false,
-        (Some(b'*' | b'-'), _) if Item::parse(marks).is_some() => {
-            after.contains(char::is_alphanumeric)
-        }
-        // A rule of dashes may be of any length, so only its like above tells.
-        (_, 3..) => indented || line == "---" || cut.lines_above().any(|above| above == line),
-        _ => false,
-    }
-}
-
-/// How far into the text `next` gets, if it is a restart that was cut before it passed the old end.
-pub fn echo(cut: &Cut, next: &str) -> Option<usize> {
-    let is_cut = cut.mid_line() && !words::ends_sentence(cut.line());
-    let runs_together = cut.text.ends_with(words::in_word) && next.starts_with(words::in_word);
-    let least = if runs_together || cut.primed { LONG / 2 } else { 2 * LONG };
-    if !is_cut || next.len() < least || matches!(flaws(cut, cut.gap(), next), Some(0)) {
-        return None;
-    }
-    let starts = [0, cut.outline.span.start, cut.line_start(), super::prose::sentence_start(cut)];
-    let start = starts.into_iter().find(|&start| cut.text[start..].starts_with(next))?;
-    let opening = words::head(next, 2 * LONG).as_bytes();
-    let is_refrain =
-        memmem::find_iter(words::tail(cut.text, words::LINE).as_bytes(), opening).count() > 1;
-    (!is_refrain && words::count(words::head(next, 256)) >= 3).then_some(start + next.len())
-}
-
-/// The join for a chunk that repeats whole lines and then words the cut one anew.
-pub fn reworded<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
-    whole_reply(cut, next).or_else(|| {
-        let above = cut.text[..cut.line_start()].trim_ascii_end();
-        let first = words::first_line(next).trim_ascii();
-        let is_above = |line: &str| line.trim_ascii() == first;
-        if !cut.may_be_cut() || first.len() < 4 || !cut.lines_above().any(is_above) {
-            return None;
-        }
-        let overlap = overlap::find(above, next).into_iter().next()?;
-        let rest = next[overlap.len..].trim_start_matches([' ', '\r']).strip_prefix('\n')?;
-        let starts_line = words::last_line(&above[..overlap.start]).trim_ascii().is_empty();
-        let primed = Cut { primed: true, ..cut.clone() };
-        let splice = resume(&primed, words::skip_blank_lines(rest))?;
-        (starts_line && splice.rule == Some(Rule::Restart)).then_some(splice)
-    })
-}
-
-/// The join for a chunk that starts the reply, or its block, over and then goes another way.
-fn whole_reply<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
-    let next = words::skip_blank_lines(next);
-    let past_fence = |start: usize| cut.text.len() - words::after_line(&cut.text[start..]).len();
-    let reply = cut.text.len() - words::skip_blank_lines(words::head(cut.text, 64)).len();
-    let reply = reply - (cut.text.len() - words::head(cut.text, 64).len());
-    let block = cut.outline.block.filter(|_| cut.primed).map(|block| past_fence(block.start));
-    let start = [Some(reply), block].into_iter().flatten().find(|&start| {
-        let old = &cut.content()[start.min(cut.end)..];
-        let same = words::shared(old, next);
-        let mut lines = words::head(same, words::LINE)
-            .lines()
-            .filter(|line| line.contains(char::is_alphanumeric));
-        let opening = lines.next().unwrap_or_default();
-        let is_titled = heading_level(opening).is_some() && !cut.outline.in_code();
-        let is_cut = cut.mid_line() && !words::ends_sentence(cut.line());
-        // A title or header alone may be repeated above new content.
-        let goes_past_title = match &cut.outline.body {
-            Body::Lines => lines.map(words::count).sum::<usize>() >= 4,
-            Body::Rows(_) => lines.count() >= 2 && cut.may_be_cut(),
-            _ => false,
-        };
-        let opens_alike = !same.contains('\n') && words::count(words::head(same, 256)) >= 8;
-        // What is said over must not be much less than what it replaces.
-        let replaces = 2 * same.len() >= old.len() || 2 * next.len() >= old.len();
-        let is_fresh = cut.primed || is_titled || (is_cut && cut.gap().is_empty());
-        same.len() < old.len().min(next.len())
-            && replaces
-            && is_fresh
-            && (goes_past_title || opens_alike)
-    })?;
-    Some(Splice::new(start, next, Rule::FullRestart))
+/// Whether one of the latest lines is the same as the line above it.
+fn lines_recur(cut: &Cut) -> bool {
+    let lines = cut.lines_above().filter(|line| line.contains(char::is_alphanumeric));
+    lines.take(8).collect::<Vec<_>>().windows(2).any(|pair| pair[0] == pair[1])
 }

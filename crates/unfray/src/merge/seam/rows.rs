@@ -32,11 +32,13 @@ pub fn flaws(cut: &Cut, rows: &Rows, gap: &str, rest: &str) -> Option<usize> {
     }
     let joined = [old.text, gap, words::head(rest, words::LINE)].concat();
     let row = rows.dialect.row(&joined);
-    let is_ragged = is_dashes(old.text)
-        && !rows.is_csv()
-        && (row.cells.iter().any(|cell| cell.trim_matches(':').contains([':', ' ']))
-            || row.cells[..row.cells.len() - 1].contains(&""));
-    Some(usize::from(is_ragged || !may_be_whole(&row, rows.columns(cut.text))))
+    let is_broken = |cell: &&str| cell.is_empty() || cell.trim_matches(':').contains([':', ' ']);
+    let has_broken_dashes = !rows.is_csv()
+        && is_dashes(old.text)
+        && rows.count == 1
+        && row.ended
+        && row.cells.iter().any(is_broken);
+    Some(usize::from(has_broken_dashes || !may_be_whole(&row, rows.columns(cut.text))))
 }
 
 /// Whether no two of `keys` are the same.
@@ -77,44 +79,42 @@ pub fn is_keyed(cut: &Cut, rows: &Rows) -> bool {
     rows.count == 1 || tell_apart(name, &keys(cut, rows), cut.line())
 }
 
+/// Whether the overlap `piece` may be a real row: where rows are much alike, one can be the end of
+/// the row above it and the start of the row below it.
+pub fn may_be_hybrid(cut: &Cut, rows: &Rows, piece: &str, next: &str) -> bool {
+    let is_cells = !piece.starts_with(char::is_alphanumeric) && piece.len() < 32;
+    is_cells && words::breaks(piece) == 1 && flaws(cut, rows, cut.gap(), next) == Some(0)
+}
+
 /// What follows the header with which `next` starts the open table or CSV again.
 pub fn header<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let Body::Rows(rows) = &cut.outline.body else { return None };
-    let breaks = words::breaks(cut.gap()) + words::breaks(words::leading_space(next));
     let next = words::skip_blank_lines(next);
     let (old, new) = (rows.dialect.row(&cut.text[rows.header..]), rows.dialect.row(next));
-    let names = |row: &Row| row.cells.iter().map(|cell| words::gist(cell)).collect::<Vec<_>>();
-    if rows.row == rows.header && cut.mid_line()
-        || old.cells.len() != new.cells.len()
-        || names(&old) != names(&new)
+    let same_name = |(old, new): (&&str, &&str)| words::gist(old) == words::gist(new);
+    let is_same =
+        old.cells.len() == new.cells.len() && old.cells.iter().zip(&new.cells).all(same_name);
+    let is_cut = cut.mid_line() && (rows.row == rows.header || old.cells.len() == 1);
+    let is_open = words::breaks(cut.gap()) < 2 || cut.primed || cut.outline.format.is_data();
+    if !is_same
+        || is_cut
+        || !is_open
+        || !new.closed
+        || !(new.ended || rows.is_csv() && new.text == old.text)
     {
         return None;
     }
     let rest = words::after_line(&next[new.text.len()..]);
-    let rest = if rows.is_csv() {
-        // Without a header, the first row is data and may come again.
-        let is_data = old
-            .cells
-            .iter()
-            .filter(|cell| cell.parse::<f64>().is_ok_and(|n| n.fract() != 0.0 || n < 1000.0))
-            .count()
-            * 2
-            >= old.cells.len()
-            || (rows.count > 1
-                && words::after_line(&cut.text[rows.header..]).starts_with(old.text));
-        let is_open = breaks < 2 || cut.primed || cut.outline.format.is_data();
-        Some(rest).filter(|_| !is_data && is_open && (old.cells.len() > 1 || !cut.mid_line()))?
-    } else {
-        let has_dashes = is_dashes(words::first_line(rest));
-        let is_open = (breaks < 2 || cut.primed)
-            && (has_dashes
-                || new.ended
-                    && !cut.mid_line()
-                    && old.cells.iter().all(|cell| !cell.is_empty())
-                    && cut.primed);
-        Some(if has_dashes { words::after_line(rest) } else { rest }).filter(|_| is_open)?
+    if !rows.is_csv() && is_dashes(words::first_line(rest)) {
+        return Some((Rule::RepeatedHeader, words::after_line(rest)));
+    }
+    // Without a header, the first row is data and may come again. Years may be names.
+    let is_value = |cell: &&str| {
+        cell.is_empty() || cell.parse::<f64>().is_ok_and(|n| n.fract() != 0.0 || n < 1000.0)
     };
-    Some((Rule::RepeatedHeader, rest))
+    let is_data = old.cells[1..].iter().any(is_value)
+        || words::after_line(&cut.text[rows.header..]).starts_with(old.text);
+    (!is_data).then_some((Rule::RepeatedHeader, rest))
 }
 
 /// The join for a chunk that starts with a row of its own.
@@ -123,35 +123,36 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
     let columns = rows.columns(cut.text);
     let own_line = words::leading_space(next).contains('\n');
     let new = rows.dialect.row(words::skip_blank_lines(next));
-    let (was_whole, starts_row) =
-        (is_whole(&old, columns), may_be_whole(&new, columns) && new.cells.len() > 1);
+    let is_row = may_be_whole(&new, columns) && new.cells.len() > 1;
     if rows.row == rows.header {
-        // The cut line is the header itself, so its columns prove nothing.
-        return (cut.primed && starts_row && new.ended).then(|| cut.new_line(1, next));
+        // The cut line is the header itself, so only the rows after it tell its columns.
+        let second = rows.dialect.row(words::after_line(next));
+        let is_lost = !own_line && second.ended && is_whole(&second, columns) && old.closed;
+        return (is_row && new.ended && (cut.primed || is_lost)).then(|| cut.new_line(1, next));
     }
-    let same_key = old.cells[0] == new.cells[0] && old.cells.len() > 1 && !old.cells[0].is_empty();
-    let keyed = || are_distinct(&keys(cut, rows));
     let gap = if cut.loose { "" } else { cut.gap() };
-    if flaws(cut, rows, gap, next) == Some(0) && !(cut.primed && starts_row && new.ended) {
-        return (cut.loose && !own_line).then(|| Splice { keep: cut.end, ..cut.plain(next) });
-    }
-    if !starts_row {
+    if flaws(cut, rows, gap, next) == Some(0) && !(cut.primed && is_row && new.ended) {
+        return (cut.loose && !own_line).then(|| cut.plain_without_gap(next));
+    } else if !is_row {
         return None;
     }
-    let is_cut = cut.may_be_cut() || rows.in_quotes();
-    if same_key
-        && is_cut
-        && (!was_whole && (!own_line || !old.closed || keyed())
-            || was_whole && !own_line && !cut.loose && keyed())
-    {
-        Some(cut.restart(rows.row, next))
-    } else if was_whole && (cut.primed || cut.mid_line() && !own_line && !cut.text.ends_with('\r'))
-    {
-        Some(cut.new_line(1, next))
-    } else if !was_whole && cut.primed && old.cells.len() == 1 {
-        Some(cut.restart(rows.row, next))
-    } else {
-        // The model has skipped the rest of the cut row.
-        (!was_whole && is_cut && !own_line).then(|| cut.doubt(next))
+    let same_key = old.cells[0].trim_matches('*') == new.cells[0].trim_matches('*')
+        && !old.cells[0].is_empty();
+    let is_keyed = || are_distinct(&keys(cut, rows));
+    let runs_on = cut.breaks_before(next) == 0 && !cut.text.ends_with('\r');
+    if is_whole(&old, columns) {
+        // Its last cell may yet be cut.
+        if same_key && runs_on && !cut.loose && is_keyed() {
+            return Some(cut.restart(rows.row, next));
+        }
+        return (runs_on || cut.primed).then(|| cut.new_line(1, next));
     }
+    // After a line break, a short row may be just a short row.
+    let is_cut =
+        runs_on || cut.primed || !old.closed || (is_keyed() && new.text.starts_with(old.text));
+    if is_cut && (same_key || cut.primed && old.cells.len() == 1) {
+        return Some(cut.restart(rows.row, next));
+    }
+    // The model has skipped the rest of the cut row.
+    (runs_on && new.ended).then(|| cut.doubt(next))
 }
