@@ -1,5 +1,7 @@
 //! `extract` and `Extractor`.
 
+use std::borrow::Cow;
+
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -7,6 +9,7 @@ use pyo3::types::{PyGenericAlias, PyString, PyType};
 use unfray::{FinishReason, Format, Report};
 
 use crate::errors::raise;
+use crate::response;
 use crate::schema::{self, Schema};
 use crate::text::{Indexer, utf8};
 
@@ -20,6 +23,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 /// The JSON or YAML in a model's reply, repaired, and fitted to `schema` if there is one.
 ///
+/// `text` is the reply, or the response of OpenAI, Anthropic, Gemini or Ollama that holds it.
 /// `schema` is a JSON Schema dict, or a type such as a pydantic model, a dataclass, a TypedDict
 /// or `list[Model]`; then the result is an instance of it. Raises an `ExtractError` if the reply
 /// is cut, holds no data, has no single reading or does not satisfy the schema.
@@ -34,7 +38,7 @@ fn extract<'py>(
     all: bool,
     finish_reason: Option<&str>,
 ) -> PyResult<Bound<'py, PyAny>> {
-    Extractor::new(schema, format, partial, strict, all, finish_reason)?.extract(text, None)
+    Extractor::new(schema, format, partial, strict, all, None)?.extract(text, finish_reason)
 }
 
 /// `extract` with its schema compiled and its options set once. Threads may share one.
@@ -126,14 +130,33 @@ impl Extractor {
         finish_reason.map_or(self.finish, FinishReason::from)
     }
 
+    /// The reply in `text`, a string or a provider's response, and how it ended.
+    #[inline]
+    pub fn reply<'a>(
+        &self,
+        text: &'a Bound<'_, PyAny>,
+        finish_reason: Option<&str>,
+    ) -> PyResult<(Cow<'a, str>, FinishReason)> {
+        if let Ok(text) = text.cast::<PyString>() {
+            return Ok((utf8(text)?, self.finish(finish_reason)));
+        }
+        let response = response::read(text)?;
+        response.reply().map_err(|error| raise(text.py(), &error, ""))?;
+        let finish = match response.finish {
+            Some(finish) if finish_reason.is_none() => finish.into(),
+            _ => self.finish(finish_reason),
+        };
+        Ok((response.text, finish))
+    }
+
     fn read<'py>(
         &self,
         text: &Bound<'py, PyAny>,
         finish_reason: Option<&str>,
         convert: impl FnOnce(&Report<'_>) -> PyResult<Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (py, reply, finish) =
-            (text.py(), utf8(text.cast::<PyString>()?)?, self.finish(finish_reason));
+        let py = text.py();
+        let (reply, finish) = self.reply(text, finish_reason)?;
         let read = || self.core.report_with(&reply, finish);
         let outcome = if reply.len() < DETACH_BYTES { read() } else { py.detach(read) };
         convert(&outcome.map_err(|error| raise(py, &error, &reply))?)

@@ -2,6 +2,7 @@
 
 mod errors;
 mod extract;
+mod response;
 mod schema;
 mod text;
 mod transcript;

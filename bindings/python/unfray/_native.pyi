@@ -8,7 +8,8 @@ __version__: str
 
 _T = TypeVar("_T")
 _Format: TypeAlias = Literal["auto", "json", "yaml"]
-_Reply: TypeAlias = str
+# The text, or a provider's response as a dict or as its SDK's object.
+_Reply: TypeAlias = str | Mapping[str, Any] | object
 
 def cli(args: list[str]) -> int: ...
 

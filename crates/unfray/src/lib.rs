@@ -8,6 +8,7 @@ mod json;
 mod locate;
 #[cfg(feature = "merge")]
 pub mod merge;
+pub mod provider;
 mod repair;
 mod schema;
 mod tape;

@@ -61,7 +61,9 @@ b</p>
 </section>
 "#
     );
-    assert!(source.ends_with("# f\n:::\"></template>\n</fieldset>\n<p data-line=\"17\">after</p>\n"));
+    assert!(
+        source.ends_with("# f\n:::\"></template>\n</fieldset>\n<p data-line=\"17\">after</p>\n")
+    );
     let saved = format!("\u{feff}{}", markdown.replace('\n', "\r\n"));
     assert_eq!(fragment().render(&saved), html);
 }

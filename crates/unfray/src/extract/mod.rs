@@ -156,7 +156,7 @@ impl Extractor {
     }
 }
 
-fn check_size(bytes: usize) -> Result<()> {
+pub(crate) fn check_size(bytes: usize) -> Result<()> {
     if bytes > MAX_REPLY_BYTES {
         return Err(Error::new(
             ErrorKind::Limit,

@@ -72,19 +72,6 @@ impl FinishReason {
 /// Reads any provider's name for a finish reason, in any case. An unknown name never counts as a stop.
 impl From<&str> for FinishReason {
     fn from(name: &str) -> Self {
-        match name.to_ascii_lowercase().as_str() {
-            "stop" | "end_turn" | "completed" | "tool_calls" | "tool_use" | "function_call"
-            | "eos" | "eos_token" | "stop_sequence" => Self::Stop,
-            "length"
-            | "max_tokens"
-            | "max_output_tokens"
-            | "model_context_window_exceeded"
-            | "continuation"
-            | "incomplete"
-            | "content_filter"
-            | "safety"
-            | "recitation" => Self::Length,
-            _ => Self::Unknown,
-        }
+        crate::provider::Finish::from(name).into()
     }
 }
