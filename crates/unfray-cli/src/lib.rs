@@ -2,6 +2,9 @@
 
 mod explain;
 mod extract;
+mod apply;
+mod context;
+mod document;
 mod failure;
 mod io;
 mod merge;
@@ -35,6 +38,12 @@ enum Command {
     Transcript(transcript::Args),
     /// Turn a Markdown document, with its `:::ai` blocks, into one self-contained HTML page.
     Render(render::Args),
+    /// Print a Yjs document as XML or JSON.
+    Document(document::Args),
+    /// Build the prompt for editing a Yjs document, within a token budget.
+    Context(context::Args),
+    /// Turn a model's reply into a validated Yjs update.
+    Apply(apply::Args),
 }
 
 impl Command {
@@ -44,6 +53,9 @@ impl Command {
             Self::Merge(args) => merge::run(args),
             Self::Transcript(args) => transcript::run(args),
             Self::Render(args) => render::run(args),
+            Self::Document(args) => document::run(args),
+            Self::Context(args) => context::run(args),
+            Self::Apply(args) => apply::run(args),
         }
     }
 }

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "context")]
+pub mod context;
 mod error;
 mod extract;
 mod json;

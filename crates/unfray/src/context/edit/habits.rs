@@ -1,0 +1,310 @@
+//! How a document stores its values. A reply spells everything as text or plain JSON, and the app
+//! expects a number where it keeps numbers and a `Y.Map` where it keeps those.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use super::merge::{data, inline};
+use crate::Result;
+use crate::context::diff::{hunks, kept};
+use crate::context::profile::{Rule, Type};
+use crate::context::references::Reference;
+use crate::context::tree::{Child, Element, Fields, Home, Shape, Str, Text, Value};
+use crate::context::xml::Vocabulary;
+use crate::context::{Profile, invalid, shorten};
+
+pub(super) struct Habits<'a> {
+    pub profile: &'a Profile,
+    pub vocabulary: Vocabulary,
+    /// For each tag, its first element.
+    pub elements: HashMap<&'a str, &'a Element>,
+    /// For each name of a field, its first value under each tag.
+    fields: HashMap<&'a str, indexmap::IndexMap<&'a str, &'a Value>>,
+    /// The attributes that are null somewhere.
+    nullable: HashSet<&'a str>,
+}
+
+impl<'a> Habits<'a> {
+    pub fn new(profile: &'a Profile, outline: &'a Element) -> Self {
+        let mut habits = Self {
+            profile,
+            vocabulary: Vocabulary::default(),
+            elements: HashMap::new(),
+            fields: HashMap::new(),
+            nullable: HashSet::new(),
+        };
+        for (tag, kind) in &profile.spec.elements {
+            let names = [tag].into_iter().chain(kind.lists.keys());
+            habits.vocabulary.tags.extend(names.map(|name| (name.as_str().into(), HashSet::new())));
+        }
+        habits.learn(outline);
+        habits
+    }
+
+    fn learn(&mut self, element: &'a Element) {
+        self.elements.entry(&element.tag).or_insert(element);
+        for (name, value) in &element.attributes {
+            self.learn_field(&element.tag, name, value);
+        }
+        for child in &element.children {
+            match child {
+                Child::Element(child) => {
+                    self.vocabulary
+                        .tags
+                        .entry(child.tag.clone())
+                        .or_default()
+                        .insert(element.tag.clone());
+                    if let (Shape::Entry, [Child::Data(value)]) =
+                        (&child.shape, &child.children[..])
+                    {
+                        self.learn_field(&element.tag, &child.tag, value);
+                    }
+                    self.learn(child);
+                }
+                Child::Text(text) => {
+                    self.vocabulary.text_holders.insert(element.tag.clone());
+                    for (name, value) in text.runs.iter().flat_map(|run| &run.marks) {
+                        self.vocabulary.marks.entry(name.clone()).or_insert_with(|| value.clone());
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn learn_field(&mut self, tag: &'a str, name: &'a str, value: &'a Value) {
+        if *value == Value::Null {
+            self.nullable.insert(name);
+        } else {
+            self.fields.entry(name).or_default().entry(tag).or_insert(value);
+        }
+    }
+
+    /// A value that this field has in another element of the type; or, failing that, a number or a
+    /// truth value that it has in another type.
+    pub fn example(&self, tag: &str, name: &str) -> Option<&'a Value> {
+        let by_tag = self.fields.get(name)?;
+        let foreign = || {
+            by_tag
+                .values()
+                .next()
+                .filter(|value| matches!(value, Value::Number(_) | Value::Bool(_)))
+        };
+        by_tag.get(tag).or_else(foreign).copied()
+    }
+
+    /// `given` as the field `name` of `element` stores it.
+    pub fn field(
+        &self,
+        element: &Element,
+        name: &str,
+        given: &Value,
+        old: Option<&Value>,
+    ) -> Result<Value> {
+        let old = old.filter(|old| **old != Value::Null);
+        let rule = self.profile.rule(&element.tag, name);
+        let example = old.or_else(|| self.example(&element.tag, name));
+        let is_xml = matches!(element.shape, Shape::Xml | Shape::Fragment);
+        let spelt = match (given.as_str(), example) {
+            (Some("null"), _) if self.nullable.contains(name) => Value::Null,
+            _ if name == "id" && !matches!(example, Some(Value::Number(_))) => {
+                Value::from(&*given.text())
+            }
+            (_, Some(Value::String(_))) if given.is_scalar() || is_xml || rule.is_some() => {
+                as_text(given, rule)
+            }
+            (_, None) if is_xml && rule.is_some() => as_text(given, rule),
+            (Some(text), None) if !is_xml => by_rule(text, rule),
+            (Some(text), Some(example @ (Value::List(..) | Value::Map(..)))) => {
+                container(text, example).ok_or_else(|| {
+                    let (label, example) = (element.label(), shorten(&example.json(), 120));
+                    invalid(format!(
+                        "{name} of {label} must be JSON of the form {example}, not {:?}",
+                        shorten(text, 60)
+                    ))
+                })?
+            }
+            (_, Some(example)) => scalar_like(given, example),
+            _ => given.clone(),
+        };
+        let is_plain = is_xml || element.home == Home::Plain;
+        self.adopt(&spelt, old, example, !is_plain)
+    }
+
+    /// `given`, stored as `old` is where that is there, and else as `example` is. Whatever of `old`
+    /// has not changed stays the very same.
+    pub fn conform(
+        &self,
+        given: &Value,
+        old: Option<&Value>,
+        example: Option<&Value>,
+    ) -> Result<Value> {
+        self.adopt(given, old, example, false)
+    }
+
+    fn adopt(
+        &self,
+        given: &Value,
+        old: Option<&Value>,
+        example: Option<&Value>,
+        may_share: bool,
+    ) -> Result<Value> {
+        if let Some(old) = old.filter(|old| data::looks_same(old, given)) {
+            return Ok(old.clone());
+        }
+        let is_alike =
+            |other: &&Value| std::mem::discriminant(*other) == std::mem::discriminant(given);
+        let home = match (old.filter(is_alike), example.filter(is_alike)) {
+            (Some(old), _) => old.home(),
+            (None, Some(example)) if example.home() == Home::Plain => Home::Plain,
+            (None, None) if !(may_share && holds_records(given)) => Home::Plain,
+            _ => Home::New,
+        };
+        Ok(match (given, old.or(example)) {
+            (Value::Map(_, fields), _) => {
+                let is_by_id = |map: &&Value| {
+                    map.as_map()
+                        .and_then(Fields::first)
+                        .is_some_and(|(key, first)| first.id() == Some(key))
+                };
+                let sibling = old
+                    .into_iter()
+                    .chain(example)
+                    .find(is_by_id)
+                    .and_then(|map| map.as_map()?.values().next());
+                let adopted = fields.iter().map(|(key, value)| {
+                    let like = example.and_then(|example| example.get(key)).or(sibling);
+                    let before = old.and_then(|old| old.get(key));
+                    Ok((key.clone(), self.adopt(value, before, like, home != Home::Plain)?))
+                });
+                Value::Map(home, Arc::new(adopted.collect::<Result<_>>()?))
+            }
+            (Value::List(_, items), _) => {
+                let before = old.and_then(Value::as_list).unwrap_or_default();
+                let like = before.first().or_else(|| example?.as_list()?.first());
+                let adopted = items.iter().zip(counterparts(before, items));
+                let adopted = adopted
+                    .map(|(item, before)| self.adopt(item, before, like, home != Home::Plain));
+                Value::List(home, Arc::new(adopted.collect::<Result<_>>()?))
+            }
+            (Value::String(text), Some(Value::Text(like))) => {
+                let blank = || Text { is_xml: like.is_xml, ..Text::default() };
+                let before = if old.is_some() { Text::clone(like) } else { blank() };
+                Value::Text(inline::retext_one(before, text).into())
+            }
+            // In JSON the quotes may be meant. A profile says that the types here are fixed.
+            (_, Some(like)) if self.profile.is_strict() && given.as_str().is_some() => {
+                scalar_like(given, like)
+            }
+            _ => given.clone(),
+        })
+    }
+
+    /// The value of a mark, whose attributes the reply gave as strings.
+    pub fn mark(&self, name: &str, given: &Value, is_xml: bool) -> Value {
+        match (given, self.vocabulary.marks.get(name)) {
+            // y-prosemirror stores a mark's attributes, and Quill stores `true`.
+            (Value::Map(_, fields), Some(Value::Bool(_))) if fields.is_empty() => Value::Bool(true),
+            (Value::Map(_, fields), None) if fields.is_empty() && !is_xml => Value::Bool(true),
+            (Value::Map(_, fields), example) => {
+                let typed = fields.iter().map(|(key, value)| {
+                    let like = example.and_then(|example| example.get(key));
+                    (
+                        key.clone(),
+                        like.map_or_else(|| value.clone(), |like| scalar_like(value, like)),
+                    )
+                });
+                Value::map(typed.collect())
+            }
+            (_, example) => example.map_or_else(|| given.clone(), |like| scalar_like(given, like)),
+        }
+    }
+}
+
+/// For each of `items`, the item of `before` that it takes the place of.
+fn counterparts<'v>(before: &'v [Value], items: &[Value]) -> Vec<Option<&'v Value>> {
+    let name = |item: &Value| item.id().map_or_else(|| item.json(), Into::into);
+    let hunks = hunks(before.iter().map(name), items.iter().map(name));
+    let mut found = vec![None; items.len()];
+    let replaced = hunks.iter().flat_map(|hunk| hunk.old.clone().zip(hunk.new.clone()));
+    let replaced = replaced.filter(|&(from, to)| before[from].id().or(items[to].id()).is_none());
+    for (from, to) in kept(&hunks, before.len()).chain(replaced) {
+        found[to] = Some(&before[from]);
+    }
+    found
+}
+
+/// Whether people could work on parts of this at once, so that it should be a shared type.
+fn holds_records(value: &Value) -> bool {
+    value.as_map().is_some_and(|fields| {
+        fields.is_empty() || fields.contains_key("id") || fields.values().any(holds_records)
+    })
+}
+
+/// A string as the number, truth value or null that it spells, if `like` is one too.
+fn scalar_like(given: &Value, like: &Value) -> Value {
+    let parsed = given
+        .as_str()
+        .filter(|_| like.as_str().is_none())
+        .and_then(|text| Value::parse(text.trim()));
+    let is_alike = |parsed: &Value| std::mem::discriminant(parsed) == std::mem::discriminant(like);
+    parsed.filter(is_alike).unwrap_or_else(|| given.clone())
+}
+
+fn as_text(given: &Value, rule: Option<&Rule>) -> Value {
+    match given
+        .as_list()
+        .filter(|_| rule.is_some_and(|rule| rule.many || rule.r#type == Type::Vector))
+    {
+        Some(items) => Value::from(&*items.iter().map(Value::text).collect::<Vec<_>>().join(",")),
+        // Something that is no text stays as it is, for validation to name.
+        None if !given.is_scalar() && rule.is_some_and(|rule| rule.r#type != Type::Any) => {
+            given.clone()
+        }
+        None => Value::from(&*given.text()),
+    }
+}
+
+/// What `text` means in a map that has no example of the field.
+fn by_rule(text: &str, rule: Option<&Rule>) -> Value {
+    let spelt = match rule {
+        Some(Rule { r#type: Type::Vector, .. }) => {
+            container(text, &Value::list(vec![Value::float(0.0)]))
+        }
+        Some(Rule { many: true, .. }) => container(text, &Value::list(Vec::new())),
+        Some(Rule { r#type: Type::Reference, .. }) => Value::parse_container(text),
+        Some(Rule { r#type: Type::String, .. }) => None,
+        _ => Value::parse(text).filter(|parsed| parsed.as_str().is_none()),
+    };
+    spelt.unwrap_or_else(|| text.into())
+}
+
+/// The list or object of the form of `example` that `text` spells.
+fn container(text: &str, example: &Value) -> Option<Value> {
+    if text.trim_start().starts_with(['[', '{']) {
+        return Value::parse(text);
+    }
+    match example {
+        Value::List(_, items) if items.iter().all(Value::is_scalar) => {
+            let pieces =
+                text.split(',').map(str::trim).filter(|piece| !piece.is_empty()).map(Value::from);
+            Some(Value::list(
+                pieces
+                    .map(|piece| {
+                        items.first().map_or(piece.clone(), |like| scalar_like(&piece, like))
+                    })
+                    .collect(),
+            ))
+        }
+        // A wrapped reference, such as {"kind": "planeFeatureId", "ref": …}, for a target of its kind.
+        Value::Map(_, fields)
+            if Reference::parse(fields.get("ref")?.as_str()?).part
+                == Reference::parse(text).part =>
+        {
+            let mut fields = Fields::clone(fields);
+            fields.insert(Str::from("ref"), text.into());
+            Some(Value::map(fields))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,164 @@
+//! Merging an element that holds text or data.
+
+use std::sync::Arc;
+
+use super::{Merger, conflict, data};
+use crate::Result;
+use crate::context::invalid;
+use crate::context::tree::{Child, Element, Shape, Str, Text, Value};
+use crate::context::xml::{self, content_fingerprint};
+
+impl Merger<'_> {
+    /// The content of `present`, with the changes that lead from `shown` to `edited`.
+    pub(super) fn content(
+        &mut self,
+        shown: Option<&Element>,
+        edited: &Element,
+        present: &Element,
+        deletes: bool,
+    ) -> Result<Vec<Child>> {
+        let wanted = content_fingerprint(edited);
+        if [shown, Some(present)]
+            .into_iter()
+            .flatten()
+            .any(|known| content_fingerprint(known) == wanted)
+        {
+            return Ok(present.children.clone());
+        }
+        let is_clipped = shown.is_some_and(Element::is_abridged);
+        if !is_clipped && is_left_out(edited, present) {
+            let note = format!(
+                "the text of {} is given only in part, so it stays as it is",
+                present.label()
+            );
+            self.notes.extend(shown.map(|_| note));
+            return Ok(present.children.clone());
+        }
+        if present.is_named() && !matches!(present.shape, Shape::Entry) && edited.is_inline() {
+            return Err(invalid(format!(
+                "{} holds elements, and cannot hold text",
+                present.label()
+            )));
+        }
+        let edited = &without_indentation(edited, shown.unwrap_or(present));
+        let stored = present.data().filter(|data| !data.is_scalar());
+        if let Some(stored) = stored.as_ref().filter(|_| !is_clipped)
+            && let Some(wanted) = json_in(edited, present)?
+        {
+            let before = shown.map(|shown| shown.data().unwrap_or(Value::Null));
+            let merged = data::merge(before.as_ref(), &wanted, stored, deletes, &place(present))?;
+            return Ok(self.habits.with_content(present, &merged)?.children);
+        }
+        if let [Child::Data(value)] = &present.children[..] {
+            return self.value(shown, edited, present, value, deletes);
+        }
+        let merged = present.with_children(self.inline(shown, edited, present, deletes)?);
+        if is_clipped && stored.is_some() && merged.data().is_none() {
+            return Err(invalid(format!("{} must stay valid JSON", place(present))));
+        }
+        Ok(merged.children)
+    }
+
+    /// A stored `value` is merged as the text that it is shown as, and then typed again.
+    fn value(
+        &mut self,
+        shown: Option<&Element>,
+        edited: &Element,
+        present: &Element,
+        value: &Value,
+        deletes: bool,
+    ) -> Result<Vec<Child>> {
+        // Two changes to the digits of one number would merge into a third number.
+        let is_whole = value.is_scalar() && value.as_str().is_none();
+        if is_whole
+            && shown.is_some_and(|shown| content_fingerprint(shown) != content_fingerprint(present))
+        {
+            return Err(conflict(&place(present)));
+        }
+        let as_text = present.with_children(vec![Child::Text(Text::plain(&value.text()).into())]);
+        let merged = present.with_children(self.inline(shown, edited, &as_text, deletes)?);
+        let text = merged.plain_text().ok_or_else(|| {
+            invalid(format!("{} is plain text, so write < as &lt; there", place(present)))
+        })?;
+        Ok(self.habits.with_content(present, &Value::from(&*text))?.children)
+    }
+}
+
+fn place(element: &Element) -> String {
+    format!("the content of {}", element.label())
+}
+
+/// The JSON that `edited` gives for `present`, which holds JSON, unless it gives plain words instead.
+fn json_in(edited: &Element, present: &Element) -> Result<Option<Value>> {
+    let text = edited.plain_text().unwrap_or_default();
+    let json = Value::parse_container(&text);
+    if json.is_none() && (text.trim_start().starts_with(['[', '{']) || edited.is_abridged()) {
+        return Err(invalid(format!("{} must be whole, valid JSON", place(present))));
+    }
+    Ok(json)
+}
+
+/// Whether `text` is the start of `whole` and an ellipsis.
+pub(super) fn is_start_of(text: &str, whole: &str) -> bool {
+    let start = text.strip_suffix('…').or_else(|| text.strip_suffix("..."));
+    start.is_some_and(|start| whole.len() > start.len() && whole.starts_with(start.trim_end()))
+}
+
+/// Whether `edited` only stands for the text of `present`: by its start and a gap, or by an ellipsis.
+fn is_left_out(edited: &Element, present: &Element) -> bool {
+    let characters = |element: &Element| {
+        let mut text = String::new();
+        for child in &element.children {
+            match child {
+                Child::Text(node) => {
+                    text.extend(node.runs.iter().filter_map(|run| run.content.as_str()))
+                }
+                Child::Data(value) => text += &value.text(),
+                Child::Gap(_) => text.push('…'),
+                Child::Element(_) => {}
+            }
+        }
+        xml::as_shown(&text).into_owned()
+    };
+    let (text, whole) = (characters(edited), characters(present));
+    let is_gap = matches!(edited.children.last(), Some(Child::Gap(_)))
+        && whole.starts_with(&text[..text.len() - '…'.len_utf8()]);
+    is_gap
+        || ["[...]", "{...}", "[…]"].contains(&text.trim())
+        || is_start_of(&text, &whole)
+        || is_start_of(text.trim(), &whole)
+}
+
+/// `edited`, less the line breaks and indentation that a model put around a text that had none.
+pub(super) fn without_indentation(edited: &Element, before: &Element) -> Element {
+    let edge = |element: &Element, is_start: bool| -> Option<Str> {
+        let child = if is_start { element.children.first() } else { element.children.last() };
+        let content = match child? {
+            Child::Text(text) => {
+                &if is_start { text.runs.first() } else { text.runs.last() }?.content
+            }
+            Child::Data(value) => value,
+            _ => return None,
+        };
+        content.as_str().map(Str::from)
+    };
+    let opens_line = |element| edge(element, true).is_some_and(|text| text.starts_with('\n'));
+    let closes_line =
+        edge(edited, false).is_some_and(|text| text.trim_end_matches([' ', '\t']).ends_with('\n'));
+    let mut trimmed = edited.clone();
+    if opens_line(edited) && closes_line && !opens_line(before) {
+        let mut trim = |at: usize, is_start: bool| {
+            if let Child::Text(text) = &mut trimmed.children[at] {
+                let runs = &mut Arc::make_mut(text).runs;
+                if let Some(run) = if is_start { runs.first_mut() } else { runs.last_mut() } {
+                    let text = run.content.text();
+                    run.content =
+                        Value::from(if is_start { text.trim_start() } else { text.trim_end() });
+                }
+            }
+        };
+        trim(0, true);
+        trim(edited.children.len() - 1, false);
+    }
+    trimmed
+}

@@ -1,0 +1,177 @@
+//! Finding the edit in a reply.
+
+use std::sync::Arc;
+
+use super::Reply;
+use crate::context::tree::layout::ROOT_TAG;
+use crate::context::tree::{Element, Value};
+use crate::context::xml::{self, Vocabulary};
+use crate::locate::fence::Fence;
+use crate::locate::reasoning::Tag;
+use crate::{Error, ErrorKind, Extractor, FinishReason, Format, MAX_REPLY_BYTES, Result};
+
+pub(super) enum Proposal {
+    /// A list of changes, or the document as JSON.
+    Json(Value),
+    /// The whole document.
+    Xml(Arc<Element>),
+    /// Single elements.
+    Fragments(Vec<Arc<Element>>),
+}
+
+/// The edit in `reply`. Of several the last counts, but single elements beside a whole edit are
+/// taken for quotations.
+pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
+    if reply.text.len() > MAX_REPLY_BYTES {
+        let message = format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    if reply.finish_reason == FinishReason::Length {
+        return Err(cut("its finish reason says that the model did not stop by itself"));
+    }
+    let scan = Scan::new(reply.text, vocabulary);
+    let whole = scan.whole.transpose()?;
+    // What follows the last whole document may still correct it.
+    let prose = &scan.prose[whole.as_ref().map_or(0, |(_, at)| *at)..];
+    let report = Extractor::new().format(Format::Json).report_with(prose, reply.finish_reason);
+    let json = report.map(|report| Value::from(report.value()));
+    let speaks_of_changes = prose.contains("changes") && prose.contains('{');
+    match (json, whole) {
+        (Ok(json), _) if json.get("changes").is_some() => Ok(Proposal::Json(json)),
+        (Err(error), _) if speaks_of_changes && error.kind() != ErrorKind::NotFound => Err(error),
+        (_, Some((root, _))) => Ok(Proposal::Xml(root)),
+        (Ok(json), None) if scan.fragments.iter().all(Result::is_err) => Ok(Proposal::Json(json)),
+        (Err(error), None) if error.kind() == ErrorKind::Truncated => Err(error),
+        _ if !scan.fragments.is_empty() => {
+            let fragments = scan.fragments.into_iter().collect::<Result<_>>()?;
+            if scan.is_unfinished {
+                Err(cut("it ends among its elements"))
+            } else {
+                Ok(Proposal::Fragments(fragments))
+            }
+        }
+        (Err(error), None) if error.kind() != ErrorKind::NotFound => Err(error),
+        _ if scan.is_unfinished => Err(cut("it ends before its edit starts")),
+        _ => Err(Error::new(
+            ErrorKind::NotFound,
+            "the reply holds no edit; answer with {\"changes\": [...]} or with the edited <model> XML",
+        )),
+    }
+}
+
+fn cut(why: &str) -> Error {
+    Error::new(ErrorKind::Truncated, format!("the reply was cut: {why}"))
+}
+
+/// A reply, split into its XML and the rest.
+#[derive(Default)]
+struct Scan {
+    /// All that is neither XML nor reasoning.
+    prose: String,
+    /// The last whole document, and where it stood in `prose`.
+    whole: Option<Result<(Arc<Element>, usize)>>,
+    fragments: Vec<Result<Arc<Element>>>,
+    /// Whether the reply ends inside a fence, a tag or its reasoning.
+    is_unfinished: bool,
+}
+
+/// How many faulty elements are tried. Each try may read to the end of the reply.
+const MOST_FAULTS: usize = 8;
+
+impl Scan {
+    fn new(text: &str, vocabulary: &Vocabulary) -> Self {
+        let (mut scan, mut at, mut faults) = (Self::default(), 0, 0);
+        let mut fence = None::<Fence>;
+        while at < text.len() {
+            let line = text[at..].split_inclusive('\n').next().unwrap_or_default();
+            let mut used = 0;
+            // An element may end in the middle of a line, and another follow it.
+            while let Some(start) =
+                line.get(used..).and_then(|rest| start_of_markup(rest, vocabulary))
+            {
+                let (before, start) = (&line[used..used + start], at + used + start);
+                let end = match Tag::parse(&text.as_bytes()[start..]) {
+                    Some(tag) if tag.closing => {
+                        // The opening tag was in the prompt's template, so all so far was reasoning.
+                        scan = Self::default();
+                        start + tag.len
+                    }
+                    Some(tag) => {
+                        let end = tag.end_in(&text.as_bytes()[start..]);
+                        scan.is_unfinished = end.is_none();
+                        end.map_or(text.len(), |end| start + end)
+                    }
+                    None if faults == MOST_FAULTS => break,
+                    None => {
+                        scan.prose += before;
+                        let end = scan.element(text, start, vocabulary);
+                        faults += usize::from(end.is_none());
+                        end.unwrap_or(start + 1)
+                    }
+                };
+                used = end - at;
+            }
+            if used == 0 {
+                fence = match fence {
+                    Some(open) => Some(open).filter(|open| !open.is_closed_by(line)),
+                    None => Fence::parse(line).map(|(fence, _)| fence),
+                };
+            }
+            scan.prose += line.get(used..).unwrap_or_default();
+            at += used.max(line.len());
+        }
+        let last_line = scan.prose.trim_end().rsplit('\n').next().unwrap_or_default().trim_start();
+        scan.is_unfinished |=
+            fence.is_some() || (last_line.starts_with('<') && !last_line.contains('>'));
+        scan
+    }
+
+    /// Reads the element at `start`, and gives its end if it is well-formed.
+    fn element(&mut self, text: &str, start: usize, vocabulary: &Vocabulary) -> Option<usize> {
+        let parsed = xml::parse(text, start, vocabulary);
+        let end = parsed.as_ref().ok().map(|(_, end)| *end);
+        if tag_name(&text[start..]) == Some(ROOT_TAG) {
+            self.whole = Some(parsed.map(|(root, _)| (root, self.prose.len())));
+        } else {
+            self.fragments.push(parsed.map(|(element, _)| element));
+        }
+        end
+    }
+}
+
+/// The name in the opening tag that `text` starts with.
+fn tag_name(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix('<')?;
+    let name = &rest[..rest
+        .find(|c: char| c.is_whitespace() || matches!(c, '<' | '>' | '/'))
+        .unwrap_or(rest.len())];
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some(name)
+}
+
+/// Where reasoning or the edit's XML starts in `line`. An element must start the line, so that a tag
+/// in a sentence or in a JSON string is passed over; only the whole document may follow some words.
+fn start_of_markup(line: &str, vocabulary: &Vocabulary) -> Option<usize> {
+    let indent =
+        line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').len();
+    let quotes = line.find('"').zip(line.rfind('"'));
+    let first_brace = line.find('{').unwrap_or(line.len());
+    memchr::memchr_iter(b'<', &line.as_bytes()[..first_brace]).find(|&at| {
+        let rest = &line[at..];
+        let is_quoted = line[..at].ends_with('\'')
+            || quotes.is_some_and(|(first, last)| (first..last).contains(&at));
+        match (Tag::parse(rest.as_bytes()), tag_name(rest)) {
+            (_, Some(ROOT_TAG)) => {
+                let after = rest[ROOT_TAG.len() + 1..].trim_start_matches('>').trim_start();
+                !is_quoted && (at == indent || after.is_empty() || after.starts_with('<'))
+            }
+            (Some(tag), _) if !vocabulary.tags.contains_key(tag.name) => {
+                at == indent || tag.closing && !is_quoted
+            }
+            (_, Some(name)) if at == indent => {
+                vocabulary.tags.contains_key(name)
+                    || rest[name.len() + 1..].trim_start().starts_with("id=")
+            }
+            _ => false,
+        }
+    })
+}
