@@ -1,10 +1,10 @@
 //! The `unfray` command as a function, so that the Python package can carry it too.
 
-mod explain;
-mod extract;
 mod apply;
 mod context;
 mod document;
+mod explain;
+mod extract;
 mod failure;
 mod io;
 mod merge;
