@@ -1,0 +1,81 @@
+//! Values going out, as JSON text: `JSON.parse` builds objects faster than calls across the
+//! boundary do, and takes `__proto__` for an ordinary key.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use unfray::{Data, Value};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(raw_module = "../../values.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = parse)]
+    fn parse_json(json: &str, has_big_integers: bool) -> JsValue;
+}
+
+/// `Number.MAX_SAFE_INTEGER`.
+const MAX_SAFE: &str = "9007199254740991";
+
+/// Extracted data as plain objects, with a `BigInt` for each integer that a number cannot hold.
+pub fn build(value: Value<'_>) -> JsValue {
+    let mut json = String::with_capacity(value.span().len());
+    value.write_json(&mut json);
+    if has_big_integer(value) { parse(&json) } else { parse_json(&json, false) }
+}
+
+/// As [`build`], for anything that serialises as JSON.
+pub fn serialize(value: &impl Serialize) -> JsValue {
+    serde_json::to_string(value).map_or(JsValue::UNDEFINED, |json| parse(&json))
+}
+
+/// Reads an argument that `stringify` in values.ts wrote.
+///
+/// # Errors
+///
+/// A `TypeError` if it is not a `T`.
+pub fn deserialize<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
+    serde_json::from_str(json).map_err(crate::errors::misuse)
+}
+
+/// As [`build`], for valid JSON text.
+pub fn parse(json: &str) -> JsValue {
+    let (mut marked, mut copied) = (String::new(), 0);
+    let (bytes, mut at, mut in_string) = (json.as_bytes(), 0, false);
+    while let Some(&byte) = bytes.get(at) {
+        let start = at;
+        at += 1;
+        match byte {
+            b'"' => in_string = !in_string,
+            b'\\' => at += 1,
+            b'-' | b'0'..=b'9' if !in_string => {
+                at += bytes[at..].iter().take_while(|b| b"0123456789+-.eE".contains(b)).count();
+                let number = &json[start..at];
+                if is_big(number) && !number.contains(['.', 'e', 'E']) {
+                    // No string of ours has a lone surrogate, so one marks the digits safely.
+                    marked.extend([&json[copied..start], "\"\\udc00", number, "\""]);
+                    copied = at;
+                }
+            }
+            _ => {}
+        }
+    }
+    if copied == 0 {
+        parse_json(json, false)
+    } else {
+        parse_json(&(marked + &json[copied..]), true)
+    }
+}
+
+/// Whether `JSON.parse` would round an integer in `value`.
+pub fn has_big_integer(value: Value<'_>) -> bool {
+    match value.data() {
+        Data::Integer(text) => is_big(text),
+        Data::Array(mut items) => items.any(has_big_integer),
+        Data::Object(mut members) => members.any(|(_, member)| has_big_integer(member)),
+        _ => false,
+    }
+}
+
+fn is_big(integer: &str) -> bool {
+    let digits = integer.strip_prefix('-').unwrap_or(integer);
+    (digits.len(), digits) > (MAX_SAFE.len(), MAX_SAFE)
+}

@@ -1,0 +1,5 @@
+/** What both `unfray` and `unfray/lite` export. */
+
+export type { ErrorKind, Span } from "./errors.js";
+export { ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError } from "./errors.js";
+export type { Repair, Report } from "./extractor.js";

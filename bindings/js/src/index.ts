@@ -1,0 +1,5 @@
+/** The layer between a program and a language model: the right value or a clear error. */
+
+export * from "./common.js";
+export * from "./extract.js";
+export type { Infer, Schema, StandardSchema } from "./schema.js";

@@ -1,0 +1,23 @@
+/** Extraction without schemas, for pages that count bytes. */
+
+import * as engine from "#wasm/lite";
+import { BaseExtractor } from "./extractor.js";
+import type { Options } from "./options.js";
+
+export * from "./common.js";
+export type { Options as ExtractOptions };
+
+/** `extract` with its options set once. */
+export class Extractor extends BaseExtractor<unknown> {
+  constructor(options: Options = {}) {
+    if ("schema" in options && options.schema != null) {
+      throw new TypeError('"unfray/lite" has no schemas; import from "unfray"');
+    }
+    super(engine, options);
+  }
+}
+
+/** The JSON or YAML in a model's reply, repaired. */
+export function extract(text: string, options?: Options): unknown {
+  return new Extractor(options).extract(text);
+}

@@ -1,0 +1,99 @@
+/** JSON Schemas and Standard Schemas, each compiled once however often it is passed. */
+
+import { compileSchema } from "#wasm/main";
+import { InvalidError } from "./errors.js";
+import { stringify } from "./values.js";
+
+/** The part of https://standardschema.dev that is used here. zod, Valibot and ArkType have it. */
+export interface StandardSchema<Output = unknown> {
+  readonly "~standard": {
+    readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
+    readonly types?: { readonly output: Output } | undefined;
+    readonly jsonSchema?: {
+      readonly input: (options: {
+        target: "draft-2020-12";
+        libraryOptions?: Record<string, unknown>;
+      }) => unknown;
+    };
+  };
+}
+
+type Verdict<Output> =
+  { readonly value: Output; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
+
+interface Issue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+/** A JSON Schema, or a Standard Schema such as zod's. */
+export type Schema = StandardSchema | object | boolean;
+
+/** The type of a value that satisfies `S`. */
+export type Infer<S> = S extends StandardSchema
+  ? NonNullable<S["~standard"]["types"]>["output"]
+  : unknown;
+
+/** A schema, ready for use. */
+export interface Prepared {
+  /** Where schema.rs holds it compiled, or 0. Good until the next schema's slot is asked for. */
+  slot(): number;
+  /** Turns a valid value into the caller's type, or throws an `InvalidError`. */
+  convert?: ((value: unknown) => unknown) | undefined;
+}
+
+const MOST_SLOTS = 1024;
+/** By JSON text, oldest first. */
+const slots = new Map<string, number>();
+const standards = new WeakMap<StandardSchema, Prepared>();
+
+/** Compiles `schema`. Throws a `TypeError` if it is not usable. */
+export function prepare(schema: Schema): Prepared {
+  if (!isStandard(schema)) return compiled(schema);
+  let prepared = standards.get(schema);
+  if (!prepared) {
+    const standard = schema["~standard"];
+    // What JSON Schema cannot say, such as a date, is left to the library's own validation.
+    const libraryOptions = { unrepresentable: "any" };
+    const json = standard.jsonSchema?.input({ target: "draft-2020-12", libraryOptions });
+    const slot = json ? compiled(json).slot : () => 0;
+    prepared = { slot, convert: (value) => accepted(standard.validate(value)) };
+    standards.set(schema, prepared);
+  }
+  return prepared;
+}
+
+function isStandard(schema: Schema): schema is StandardSchema {
+  return typeof (schema as Partial<StandardSchema>)["~standard"]?.validate === "function";
+}
+
+function compiled(schema: unknown): Prepared {
+  const json = stringify(schema);
+  const slot = () => slots.get(json) ?? compile(json);
+  slot();
+  return { slot };
+}
+
+function compile(json: string): number {
+  const [oldest] = slots.size < MOST_SLOTS ? [] : slots;
+  const slot = oldest ? oldest[1] : slots.size + 1;
+  compileSchema(slot, json);
+  if (oldest) slots.delete(oldest[0]);
+  slots.set(json, slot);
+  return slot;
+}
+
+function accepted(verdict: Verdict<unknown> | Promise<Verdict<unknown>>): unknown {
+  if (verdict instanceof Promise) {
+    verdict.catch(() => {});
+    throw new TypeError("the schema validates asynchronously, which extraction cannot wait for");
+  }
+  if (!verdict.issues) return verdict.value;
+  throw new InvalidError(verdict.issues.slice(0, 5).map(describe).join("; "));
+}
+
+function describe({ message, path = [] }: Issue): string {
+  const keys = Array.from(path, (step) => (typeof step === "object" ? step.key : step));
+  const steps = keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
+  return `$${steps.join("")}: ${message}`;
+}
