@@ -17,6 +17,7 @@ mod tape;
 mod text;
 #[cfg(feature = "transcript")]
 pub mod transcript;
+mod yaml;
 
 pub use error::{Error, ErrorKind, Result};
 pub use extract::{Extractor, FinishReason, Format, Report, extract};

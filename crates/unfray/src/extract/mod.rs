@@ -137,7 +137,8 @@ impl Extractor {
         check_size(reply.len())?;
         let (mut locator, mut tape) = (Locator::default(), Tape::for_reply(reply.len()));
         let input = Input::whole(reply, finish == FinishReason::Stop);
-        if let Err(Stop::Fault(limit)) = locator.run(&input, &mut tape, self.search(wanted)) {
+        if let Err(Stop::Fault(limit)) = locator.run(&input, &mut tape, self.search(wanted, finish))
+        {
             return Err(limit.to_error(reply));
         }
         choose::Choice { extractor: self, wanted, reply, finish, locator: &locator }.report(tape)
@@ -147,10 +148,11 @@ impl Extractor {
         self.schema.as_ref().map(Schema::wanted)
     }
 
-    fn search<'a>(&self, wanted: Option<Wanted<'a>>) -> Search<'a> {
+    fn search<'a>(&self, wanted: Option<Wanted<'a>>, finish: FinishReason) -> Search<'a> {
         Search {
             format: self.format,
             strict: self.strict,
+            is_cut: finish == FinishReason::Length,
             guide: wanted.map(|wanted| wanted.guide),
         }
     }

@@ -8,6 +8,7 @@ pub(crate) mod fence;
 mod json;
 mod opener;
 pub(crate) mod reasoning;
+mod yaml;
 
 pub(crate) use candidate::{Candidate, Outcome, Rank};
 
@@ -22,6 +23,8 @@ use fence::Fence;
 pub(crate) struct Search<'a> {
     pub format: Format,
     pub strict: bool,
+    /// The provider says that the reply was cut.
+    pub is_cut: bool,
     pub guide: Option<Guide<'a>>,
 }
 
@@ -57,6 +60,7 @@ enum State {
     /// In a fence that holds no candidates.
     Code(Fence),
     Json(json::Reading),
+    Yaml(Box<yaml::Reading>),
 }
 
 /// All that the search remembers between two pieces of a stream.
@@ -73,6 +77,9 @@ pub(crate) struct Locator {
     block_start: usize,
     /// The block's first token has been looked at.
     in_block: bool,
+    /// A line starts at `pos`, and has not been tried as YAML.
+    at_line_start: bool,
+    no_yaml_before: usize,
     /// No reasoning tag is closed in the rest of the reply, so none need be searched for again.
     reasoning_stays_open: bool,
 }
@@ -92,6 +99,7 @@ impl Locator {
         loop {
             match walk.locator.state {
                 State::Json(_) => walk.read_json()?,
+                State::Yaml(_) => walk.read_yaml()?,
                 _ if walk.locator.pos >= input.len() => return Ok(()),
                 State::Prose if !walk.locator.in_block => walk.enter_block()?,
                 State::Prose => walk.read_prose()?,
@@ -134,18 +142,38 @@ impl Walk<'_, '_> {
 
     /// Looks at a block's first token, the only place for data that no bracket marks.
     fn enter_block(&mut self) -> Step {
-        let at = crate::json::peek::past_space(self.input, self.locator.pos);
-        self.input.settled()?;
-        self.try_unbracketed_json(at)?;
+        if self.input.char(self.locator.pos) == '\u{feff}' {
+            return self.advance(self.locator.pos + '\u{feff}'.len_utf8());
+        }
+        let is_yaml = match self.label() {
+            Some(Label::Yaml) => self.try_fenced_yaml()?,
+            _ => self.salvages() && self.try_yaml_line(self.locator.pos)?,
+        };
+        if !is_yaml {
+            let at = crate::json::peek::past_space(self.input, self.locator.pos);
+            self.try_unbracketed_json(at)?;
+        }
         self.locator.in_block = true;
         Ok(())
     }
 
     fn read_prose(&mut self) -> Step {
         let (input, from) = (self.input, self.locator.pos);
-        let at = search::markup(input.bytes(), from);
+        let salvages = self.salvages();
+        if self.locator.at_line_start {
+            let is_yaml = salvages && self.try_yaml_line(from)?;
+            self.locator.at_line_start = false;
+            if is_yaml {
+                return Ok(());
+            }
+        }
+        let at = search::markup(input.bytes(), from, salvages);
         self.locator.pos = at;
         match input.byte(at) {
+            b'\n' => {
+                (self.locator.pos, self.locator.at_line_start) = (at + 1, true);
+                Ok(())
+            }
             b'`' | b'~' => self.read_fence(at),
             b'<' => self.read_tag(at),
             b'{' | b'[' => self.try_json(at),

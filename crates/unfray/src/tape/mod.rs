@@ -120,6 +120,13 @@ pub(crate) struct Mark {
     depth: u32,
 }
 
+impl Mark {
+    /// The same mark, but rolling back to it leaves the arena as it is.
+    pub fn keeping_text(self) -> Self {
+        Self { arena: usize::MAX, ..self }
+    }
+}
+
 impl Tape {
     /// A tape with room for the records that `bytes` of reply usually hold.
     pub fn for_reply(bytes: usize) -> Self {

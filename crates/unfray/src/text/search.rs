@@ -74,12 +74,12 @@ pub(crate) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
 
 /// The next byte that may start data, a fence or a tag. `0xef` leads the full-width brackets.
 #[inline]
-pub(crate) fn markup(bytes: &[u8], at: usize) -> usize {
-    const STARTS: [u8; 6] = *b"{[`~<\xef";
+pub(crate) fn markup(bytes: &[u8], at: usize, or_line_feed: bool) -> usize {
+    let starts = [b'{', b'[', b'`', b'~', b'<', 0xef, if or_line_feed { b'\n' } else { b'{' }];
     find(
         bytes,
         at,
-        |chunk| STARTS.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte)),
-        |byte| STARTS.contains(&byte),
+        |chunk| starts.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte)),
+        |byte| starts.contains(&byte),
     )
 }
