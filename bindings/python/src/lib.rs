@@ -1,5 +1,6 @@
 //! `unfray._native`: type conversion between Python and the core, and nothing more.
 
+mod context;
 mod errors;
 mod extract;
 mod response;
@@ -23,6 +24,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(cli, module)?)?;
     module.add_class::<schema::Schema>()?;
+    context::register(module)?;
     extract::register(module)?;
     transcript::register(module)?;
     Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 use unfray::context::{Request, Screenshot};
+use unfray::provider::Provider;
 
 use crate::document::{Source, misuse, print, read_bytes};
 use crate::{Failure, io};
@@ -37,6 +38,9 @@ pub struct Args {
     /// Print a JSON report: the text, its tokens, its parts, and what was shrunk.
     #[arg(long)]
     report: bool,
+    /// Print the prompt as the fields of a request to this provider.
+    #[arg(long, value_name = "PROVIDER", conflicts_with = "report", value_parser = PossibleValuesParser::new(Provider::ALL.map(Provider::name)).try_map(|name| name.parse::<Provider>()))]
+    messages: Option<Provider>,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
@@ -57,7 +61,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(path) = &args.view {
         args.source.write_beside(path, prompt.view.to_json().as_bytes())?;
     }
-    print(&if args.report { format!("{}\n", json!(prompt)) } else { prompt.text })
+    match args.messages {
+        Some(provider) => print(&format!("{}\n", json!(provider.messages(&prompt.messages())))),
+        None if args.report => print(&format!("{}\n", json!(prompt))),
+        None => print(&prompt.text),
+    }
 }
 
 fn read_json(path: Option<&Path>) -> Result<Value, Failure> {

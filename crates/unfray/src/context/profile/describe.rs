@@ -4,6 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::{Kind, Profile, Rule, Type};
 use crate::context::document::MAX_LOOKUP;
+use crate::provider::Provider;
 
 impl Rule {
     /// What the attribute must hold. Prompts and refusals both use these words.
@@ -71,11 +72,8 @@ impl Kind {
     fn describe(&self, name: &str, indent: &str, out: &mut String) {
         let mut facts = Vec::from_iter((!self.about.is_empty()).then(|| self.about.clone()));
         facts.extend(self.prefix.iter().map(|prefix| format!("New ids: {prefix}1, {prefix}2…")));
-        if !self.attributes.is_empty() {
-            let rules: Vec<_> =
-                self.attributes.iter().map(|(name, rule)| rule.describe(name)).collect();
-            facts.push(rules.join(", "));
-        }
+        let mut rules =
+            Vec::from_iter(self.attributes.iter().map(|(name, rule)| rule.describe(name)));
         let (plain, detailed): (Vec<_>, Vec<_>) = self
             .types
             .iter()
@@ -83,8 +81,9 @@ impl Kind {
         if !self.types.is_empty() {
             let names: Vec<_> =
                 detailed.iter().chain(&plain).map(|(name, _)| name.as_str()).collect();
-            facts.push(format!("type* (one of {})", names.join(", ")));
+            rules.push(format!("type* (one of {})", names.join(", ")));
         }
+        facts.extend((!rules.is_empty()).then(|| rules.join(", ")));
         *out += &format!(
             "{indent}- {name}{}{}\n",
             if facts.is_empty() { "" } else { ": " },
@@ -209,24 +208,31 @@ impl Profile {
         })
     }
 
-    /// The tool with which a model asks for what a prompt left out, as `{"name", "description",
-    /// "parameters"}`. [`Document::lookup`](crate::context::Document::lookup) answers it.
-    pub fn lookup_tool(&self) -> Json {
-        let noun = &self.spec.noun;
-        json!({
-            "name": "lookup",
-            "description": format!("Returns the whole XML of one {noun} that the document shows as a stub, in part or not at all."),
-            "parameters": {
-                "type": "object",
-                "properties": {
-                    "id": {"type": "string", "description": "Its id or _key."},
-                    "count": {
-                        "type": "integer", "minimum": 1, "maximum": MAX_LOOKUP,
-                        "description": "How many to return, starting with that one. Use it to read through a gap.",
-                    },
-                },
-                "required": ["id"],
+    /// The tool with which a model asks for what a prompt left out, as one item of the `tools` of
+    /// a request to `provider`. [`Document::lookup`](crate::context::Document::lookup) answers it.
+    pub fn lookup_tool(&self, provider: Provider) -> Json {
+        let (name, noun) = ("lookup", &self.spec.noun);
+        let about =
+            format!("Returns the whole XML of one {noun} that is shown in part or not at all.");
+        let count = "How many to return, starting with that one. Use it to read through a gap.";
+        let schema = json!({
+            "type": "object",
+            "properties": {
+                "id": {"type": "string", "description": "Its id or _key."},
+                "count": {"type": "integer", "minimum": 1, "maximum": MAX_LOOKUP, "description": count},
             },
-        })
+            "required": ["id"],
+        });
+        let with = |key: &str| json!({"name": name, "description": about, key: schema});
+        match provider {
+            Provider::OpenAi => json!({"type": "function", "function": with("parameters")}),
+            Provider::OpenAiResponses => {
+                let mut tool = with("parameters");
+                (tool["type"], tool["strict"]) = (json!("function"), json!(false));
+                tool
+            }
+            Provider::Anthropic => with("input_schema"),
+            Provider::Gemini => json!({"functionDeclarations": [with("parametersJsonSchema")]}),
+        }
     }
 }

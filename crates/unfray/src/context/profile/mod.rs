@@ -4,6 +4,7 @@
 mod describe;
 mod spec;
 
+use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
@@ -12,7 +13,7 @@ pub(super) use spec::{Kind, Layout, Rule, Spec, Type};
 
 use super::tree::Element;
 use super::{check_version, invalid};
-use crate::Result;
+use crate::{Error, Result};
 
 /// What an app's documents may hold, and how to present them to a model.
 ///
@@ -47,6 +48,7 @@ impl Profile {
     pub fn parse(text: &str) -> Result<Self> {
         let faulty =
             |what: &dyn std::fmt::Display| invalid(format!("the profile is not valid: {what}"));
+        let text = text.trim_start_matches('\u{feff}');
         let json: serde_json::Value = serde_json::from_str(text).map_err(|error| faulty(&error))?;
         check_version("profile", json["version"].as_u64())?;
         let spec: Spec = serde_json::from_str(text).map_err(|error| faulty(&error))?;
@@ -84,5 +86,19 @@ impl Profile {
                 name => element.attributes.get(name).is_some_and(|value| value.text() == **wanted),
             })
         })
+    }
+}
+
+/// The name of a built-in profile, or a profile's text.
+impl FromStr for Profile {
+    type Err = Error;
+
+    fn from_str(source: &str) -> Result<Self> {
+        if source.contains(':') {
+            return Self::parse(source);
+        }
+        let unknown =
+            || invalid(format!("there is no built-in profile {source:?}; there is \"cad\""));
+        Self::built_in(source).ok_or_else(unknown)
     }
 }

@@ -18,6 +18,7 @@ pub(super) use template::Templates;
 
 use super::View;
 use crate::Result;
+use crate::provider::{Image, Message};
 
 type Counter<'a> = dyn Fn(&str) -> Result<usize> + 'a;
 
@@ -95,6 +96,25 @@ pub struct Prompt {
     pub screenshot: Option<Screenshot>,
     /// What the model is shown. Pass it on with the reply.
     pub view: View,
+}
+
+impl Prompt {
+    /// A system message with the parts that never change, and a user message with the others and
+    /// the screenshot. They go to `ask`, or through [`Provider::messages`] into any request.
+    ///
+    /// [`Provider::messages`]: crate::provider::Provider::messages
+    pub fn messages(&self) -> Vec<Message> {
+        let is_stable = |part: &&Part| matches!(part.name, "system" | "schema");
+        let (system, user): (Vec<_>, Vec<_>) = self.parts.iter().partition(is_stable);
+        let images =
+            self.screenshot.iter().map(|screenshot| Image::from_url(screenshot.data_url()));
+        let user = images.fold(Message::user(join(user)), Message::image);
+        (!system.is_empty())
+            .then(|| Message::system(join(system)))
+            .into_iter()
+            .chain([user])
+            .collect()
+    }
 }
 
 /// One part of a prompt.
