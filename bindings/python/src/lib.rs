@@ -3,6 +3,7 @@
 mod context;
 mod errors;
 mod extract;
+mod merge;
 mod response;
 mod schema;
 mod text;
@@ -26,6 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<schema::Schema>()?;
     context::register(module)?;
     extract::register(module)?;
+    merge::register(module)?;
     transcript::register(module)?;
     Ok(())
 }

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from . import transcript
 from ._errors import ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError
-from ._native import Extractor, __version__, extract
+from ._merge import Edit, Open, Seam
+from ._native import Extractor, Merged, Merger, __version__, extract, merge, open_at_end
 from ._report import Repair, Report
 
 if TYPE_CHECKING:
@@ -20,16 +21,23 @@ else:
 
 
 __all__ = [
+    "Edit",
     "ExtractError",
     "Extractor",
     "InvalidError",
     "LimitError",
+    "Merged",
+    "Merger",
     "NotFoundError",
+    "Open",
     "Repair",
     "Report",
+    "Seam",
     "TruncatedError",
     "__version__",
     "context",
     "extract",
+    "merge",
+    "open_at_end",
     "transcript",
 ]

@@ -1,35 +1,67 @@
-//! `unfray merge`: one reply out of a cut one and its continuations.
+//! `unfray merge`.
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::Serialize;
 use unfray::merge::{Format, Merged, merge};
+use unfray::{Error, Extractor, FinishReason, Value};
 
-use crate::{Failure, io};
+use crate::{Failure, extract, io};
+
+const EXAMPLES: &str = "\
+Examples:
+  unfray merge part1.md part2.md
+  unfray merge part*.txt --format json --schema invoice.json --report";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The chunks in order, one a file; `-` is standard input.
+    /// The chunks in order, one a file; `-` is standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
-    /// What the reply is written in. With json, csv or yaml, only the data is printed.
+    /// What the reply is written in; with json, csv or yaml, only the data is printed
     #[arg(long, default_value = "auto", value_parser = PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| name.parse::<Format>()))]
     format: Format,
-    /// Print a JSON report: the text, whether it is complete, and what was done at each seam.
+    /// A JSON Schema that the value must satisfy; if it does not, the exit status is 1
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// How the provider says that the last chunk ended, such as `stop` or `length`
+    #[arg(long, value_name = "REASON")]
+    finish_reason: Option<String>,
+    /// Print the text, what was done at each seam, and any value, as one JSON object
     #[arg(long)]
     report: bool,
-    /// Exit with status 1 if the result is unfinished or a seam is doubtful. It is still printed.
+    /// Exit with status 1 if the result is unfinished or a seam is doubtful; it is still printed
     #[arg(long)]
     check: bool,
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    merged: &'a Merged,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a Error>,
+}
+
 pub fn run(args: Args) -> Result<(), Failure> {
+    let schema = args.schema.as_deref().map(extract::read_schema).transpose()?;
     let chunks = args.files.iter().map(|path| io::read_text(Some(path)));
-    let merged = merge(chunks.collect::<Result<Vec<_>, _>>()?, args.format)?;
+    let mut merged = merge(chunks.collect::<Result<Vec<_>, _>>()?, args.format)?;
+    if let Some(reason) = &args.finish_reason {
+        merged = merged.with_finish_reason(FinishReason::from(&**reason));
+    }
+    let wants_value = schema.is_some() || (args.report && merged.has_value());
+    let outcome = wants_value.then(|| merged.extract(&Extractor::new().schema(schema)));
+    let error = outcome.as_ref().and_then(|outcome| outcome.as_ref().err());
     io::print(|out| {
         if args.report {
-            serde_json::to_writer(&mut *out, &merged)?;
+            let value = outcome.iter().flatten().next().map(unfray::Report::value);
+            serde_json::to_writer(&mut *out, &Report { merged: &merged, value, error })?;
             writeln!(out)
         } else if std::io::stdout().is_terminal() {
             out.write_all(io::printable(&merged.text().replace("\r\n", "\n")).as_bytes())
@@ -42,7 +74,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
         // A warning that cannot be shown must not fail the merge.
         let _ = writeln!(std::io::stderr(), "unfray: {}", io::printable(warning));
     }
-    if args.check && !warnings.is_empty() { Err(Failure::Reported) } else { Ok(()) }
+    match error.filter(|_| args.schema.is_some()) {
+        Some(_) if args.report => Err(Failure::Reported),
+        Some(error) => Err(error.clone().into()),
+        None if args.check && !warnings.is_empty() => Err(Failure::Reported),
+        None => Ok(()),
+    }
 }
 
 fn warnings(merged: &Merged, files: &[PathBuf]) -> Vec<String> {

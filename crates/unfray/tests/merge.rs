@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use unfray::merge::{Format, Merged, Merger, OpenKind, Rule, merge, open_at_end};
-use unfray::{ErrorKind, MAX_REPLY_BYTES};
+use unfray::{ErrorKind, Extractor, FinishReason, MAX_REPLY_BYTES};
 
 struct Case {
     id: String,
@@ -212,6 +212,39 @@ fn a_data_format_gives_the_data_alone() {
         assert_eq!((merged.text(), merged.reply()), (data, reply));
         assert!(merged.is_complete(), "{reply:?}");
     }
+}
+
+#[test]
+fn of_two_pieces_of_data_the_answer_wins_but_no_half_is_lost() {
+    let reply =
+        "For example:\n```json\n{\"n\": \"a number\"}\n```\nThe answer:\n```json\n{\"n\": 1}\n```";
+    assert_eq!(merge([reply], Format::Json).unwrap().text(), "{\"n\": 1}");
+
+    let halves = ["```json\n{\"a\": 1}\n```\nAnd the other half:\n", "```json\n{\"b\": 2}\n```"];
+    let merged = merge(halves, Format::Json).unwrap();
+    assert!(merged.text().starts_with("{\"a\": 1}") && merged.text().ends_with("{\"b\": 2}"));
+    assert!(!merged.is_complete());
+}
+
+#[test]
+fn gives_the_value_unless_the_data_is_cut() {
+    let value = |merged: Merged| match merged.extract(&Extractor::new()) {
+        Ok(report) => Ok(report.value().to_string()),
+        Err(error) => Err(error.kind()),
+    };
+    assert_eq!(value(auto(&["{\"a\": [1, ", "```json\n2,]}\n```"])), Ok("{\"a\":[1,2]}".into()));
+    let cut = || merge(["```json\n[1, ", "2,\n```"], Format::Json).unwrap();
+    assert_eq!(value(cut()), Err(ErrorKind::Truncated));
+    assert_eq!(value(cut().with_finish_reason(FinishReason::Stop)), Ok("[1,2]".into()));
+}
+
+#[test]
+fn the_finish_reason_settles_what_the_text_cannot() {
+    let complete = |text, finish| auto(&[text]).with_finish_reason(finish).is_complete();
+    assert!(!complete("It ends here.", FinishReason::Length));
+    assert!(!complete("It has no full stop", FinishReason::Unknown));
+    assert!(complete("It has no full stop", FinishReason::Stop));
+    assert!(!complete("```sh\nls", FinishReason::Stop));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::outline::{Outline, Outlines};
 use super::seam::{self, Join, Memory};
 use super::{Format, Merged, Open, Rule, Seam};
-use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
+use crate::{Error, ErrorKind, Extractor, FinishReason, MAX_REPLY_BYTES, Result};
 
 #[derive(Clone, Debug)]
 pub(super) struct Draft {
@@ -89,25 +89,51 @@ impl Draft {
         self.outlines.at_end_of(&self.reply)
     }
 
-    /// The part of the reply that is the result: `None` while data is wanted and there is none.
+    /// The part of the reply that is the result so far: `None` while data is wanted and there is none.
     pub fn span(&mut self) -> Option<Range<usize>> {
         if !self.format.is_data() {
             return Some(0..self.reply.len());
         }
-        let (_, Range { start, end }) = self.outline().data()?;
+        let [largest, _] = self.outline().runs();
+        largest.map(|(_, span)| self.with_line_end(span))
+    }
+
+    /// The part of the whole reply that is the result, and whether it is one piece of what was wanted.
+    pub fn final_span(&mut self) -> (Range<usize>, bool) {
+        let Some(span) = self.span() else { return (0..self.reply.len(), false) };
+        let [_, rival] = self.outline().runs();
+        let is_rival = |(_, other): &(_, Range<usize>)| 8 * other.len() >= span.len();
+        let Some((_, other)) = rival.filter(is_rival).filter(|_| self.format.is_data()) else {
+            return (span, true);
+        };
+        // Within a chunk, `extract` tells the answer from an example. Across a seam the two may be
+        // halves that could not be joined, and neither must be lost.
+        let between = span.end.min(other.end).saturating_sub(1)..=span.start.max(other.start);
+        let is_parted = self.seams.iter().any(|seam| between.contains(&seam.offset));
+        let notation = self.format.notation().filter(|_| !is_parted);
+        match notation.and_then(|it| Extractor::new().format(it).report(&self.reply).ok()) {
+            Some(answer) => (self.with_line_end(answer.span()), true),
+            None => {
+                (self.with_line_end(span.start.min(other.start)..span.end.max(other.end)), false)
+            }
+        }
+    }
+
+    /// `span` with the whitespace that ends the reply, or with the break that ends its last row.
+    fn with_line_end(&self, Range { start, end }: Range<usize>) -> Range<usize> {
         let after = &self.reply.as_bytes()[end..];
         let space = after.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
         if space == after.len() {
-            return Some(start..self.reply.len());
+            return start..self.reply.len();
         }
-        // Before a fence or prose, rows and entries keep the break that ends their last line.
+
         let content = start + self.reply[start..end].trim_ascii_end().len();
         let line_end = self.reply[content..end + space].find('\n').map(|at| content + at + 1);
-        Some(start..line_end.filter(|_| self.format != Format::Json).unwrap_or(content))
+        start..line_end.filter(|_| self.format != Format::Json).unwrap_or(content)
     }
 
     /// What is unfinished in the result, which lies at `span`.
-    pub fn open(&mut self, span: &Range<usize>) -> Vec<Open> {
+    fn open(&mut self, span: &Range<usize>) -> Vec<Open> {
         let mut open = self.outline().open(&self.reply);
         if span.len() < self.reply.len() {
             // A fence that closes too early does not finish the data in it.
@@ -122,20 +148,17 @@ impl Draft {
     }
 
     pub fn finish(mut self) -> Merged {
-        let found = self.span();
-        let span = found.clone().unwrap_or(0..self.reply.len());
+        let (span, is_one_piece) = self.final_span();
         let format = self.outline().detected(&self.reply);
         let open = self.open(&span);
-        let promises_more = seam::promises_more(&self.reply);
-        let complete = found.is_some()
-            && !self.reply[span.clone()].trim_start().is_empty()
-            && open.is_empty()
-            && !promises_more;
+        let is_blank = self.reply[span.clone()].trim_start().is_empty();
+        let lacks_more = !is_one_piece || is_blank || seam::promises_more(&self.reply);
         let Self { reply, chunk_sizes, mut seams, .. } = self;
         for seam in &mut seams {
             seam.offset = seam.offset.clamp(span.start, span.end) - span.start;
         }
-        Merged { reply, span, format, open, complete, chunk_sizes, seams }
+        let finish = FinishReason::Unknown;
+        Merged { reply, span, format, open, lacks_more, finish, chunk_sizes, seams }
     }
 }
 

@@ -171,7 +171,8 @@ impl Merger {
     /// Brings the shown text up to date with a reply that is as it was before `unchanged`.
     fn show(&mut self, unchanged: usize, is_last: bool) -> Edit {
         let len = self.draft.reply.len();
-        let span = self.draft.span().unwrap_or(0..if is_last { len } else { 0 });
+        let span =
+            if is_last { self.draft.final_span().0 } else { self.draft.span().unwrap_or(0..0) };
         let mut text = &self.draft.reply[span.clone()];
         let mut same =
             if span.start == self.origin { unchanged.saturating_sub(span.start) } else { 0 };

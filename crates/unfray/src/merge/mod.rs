@@ -73,6 +73,15 @@ impl Format {
         }
     }
 
+    /// What `extract` calls this format, if it reads it.
+    fn notation(self) -> Option<crate::Format> {
+        match self {
+            Self::Json => Some(crate::Format::Json),
+            Self::Yaml => Some(crate::Format::Yaml),
+            _ => None,
+        }
+    }
+
     fn is_data(self) -> bool {
         matches!(self, Self::Json | Self::Csv | Self::Yaml)
     }
@@ -84,7 +93,10 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Self> {
         Self::ALL.into_iter().find(|format| format.name() == name).ok_or_else(|| {
             let known = Self::ALL.map(Self::name).join(", ");
-            Error::new(ErrorKind::Invalid, format!("unknown format {name:?}; use one of {known}"))
+            Error::new(
+                ErrorKind::Invalid,
+                format!("the format must be one of {known}, not {}", crate::error::excerpt(name)),
+            )
         })
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Format, Open};
+use super::{Format, Open, OpenKind};
+use crate::{Extractor, FinishReason, Report, Result};
 
 /// Why the chunks at a seam were joined as they were.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -79,14 +80,16 @@ pub struct Seam {
     pub doubtful: bool,
 }
 
-/// A merged reply. It serialises as the report of `unfray merge --report`.
+/// A merged reply. It serialises as the report of `unfray merge --report`, less the value.
 #[derive(Clone, Debug)]
 pub struct Merged {
     pub(super) reply: String,
     pub(super) span: Range<usize>,
     pub(super) format: Format,
     pub(super) open: Vec<Open>,
-    pub(super) complete: bool,
+    /// Whether something other than what is open shows that the text is not whole.
+    pub(super) lacks_more: bool,
+    pub(super) finish: FinishReason,
     pub(super) chunk_sizes: Vec<usize>,
     pub(super) seams: Vec<Seam>,
 }
@@ -109,7 +112,41 @@ impl Merged {
 
     /// Whether the text is there and nothing shows it to be unfinished.
     pub fn is_complete(&self) -> bool {
-        self.complete
+        self.open.is_empty() && !self.lacks_more && self.finish != FinishReason::Length
+    }
+
+    /// Takes account of how the provider says that the last chunk ended. A reply that was cut is
+    /// never complete, and one that the model ended may lack a full stop.
+    #[must_use]
+    pub fn with_finish_reason(mut self, finish: FinishReason) -> Self {
+        self.open.retain(|open| finish != FinishReason::Stop || open.kind != OpenKind::Sentence);
+        Self { finish, ..self }
+    }
+
+    /// Whether the format is JSON or YAML, so that [`extract`](Self::extract) should find a value.
+    pub fn has_value(&self) -> bool {
+        self.format.notation().is_some()
+    }
+
+    /// The value, repaired, fitted and validated by `extractor`. Its spans are in
+    /// [`reply`](Self::reply).
+    ///
+    /// # Errors
+    ///
+    /// As for [`Extractor::report`]. Data that is unfinished is [`Truncated`](crate::ErrorKind::Truncated),
+    /// unless the finish reason says that the model stopped by itself.
+    pub fn extract(&self, extractor: &Extractor) -> Result<Report<'_>> {
+        let is_cut = self.open.iter().any(|open| open.kind != OpenKind::Sentence);
+        let finish = match self.finish {
+            FinishReason::Unknown if is_cut => FinishReason::Length,
+            finish => finish,
+        };
+        // A fence after unfinished data would pass for a sign that it is whole.
+        let text = if is_cut { &self.reply[..self.span.end] } else { self.reply() };
+        match self.format.notation() {
+            Some(notation) => extractor.clone().format(notation).report_with(text, finish),
+            None => extractor.report_with(text, finish),
+        }
     }
 
     /// What is unfinished at the end of the text, outermost first.
@@ -161,7 +198,7 @@ impl Serialize for Merged {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("text", self.text())?;
-        map.serialize_entry("complete", &self.complete)?;
+        map.serialize_entry("complete", &self.is_complete())?;
         map.serialize_entry("format", self.format.name())?;
         map.serialize_entry("open", &self.open)?;
         map.serialize_entry("chunks", &self.chunk_sizes.len())?;

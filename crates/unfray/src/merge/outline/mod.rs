@@ -9,6 +9,7 @@ mod open;
 mod rows;
 mod start;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 pub(super) use json::{Expect, Frame, Json};
@@ -25,6 +26,9 @@ use crate::locate::reasoning::{LONGEST_TAG, Tag};
 const PIECE: usize = 1024;
 /// The least distance between two checkpoints.
 const STRIDE: usize = 8192;
+
+/// A stretch of data, and its format.
+type Run = (Format, Range<usize>);
 
 /// A fenced block.
 #[derive(Clone, Copy, Debug)]
@@ -71,8 +75,8 @@ pub(super) struct Outline {
     previous: Option<usize>,
     /// Blocks inside the open block that are still to close.
     nested: usize,
-    /// The largest data that has ended.
-    largest: Option<(Format, Range<usize>)>,
+    /// The two largest runs of data that have ended.
+    largest: [Option<Run>; 2],
     /// Where JSON starts that the latest block ended in the middle of.
     abandoned: Option<usize>,
     markdown: bool,
@@ -100,7 +104,7 @@ impl Outlines {
             mid_line: false,
             previous: None,
             nested: 0,
-            largest: None,
+            largest: [None, None],
             abandoned: None,
             markdown: false,
         };
@@ -172,25 +176,30 @@ impl Outline {
         }
     }
 
-    /// The largest run of data so far, in the given format if there is one.
-    pub fn data(&self) -> Option<(Format, Range<usize>)> {
+    /// The two largest runs of data so far, in the given format if there is one.
+    pub fn runs(&self) -> [Option<Run>; 2] {
         let wanted = |format: &Format| !self.format.is_data() || *format == self.format;
         let current = self.body_format().filter(wanted).map(|format| (format, self.span.clone()));
-        self.largest.clone().into_iter().chain(current).max_by_key(|(_, span)| span.len())
+        let [first, second] = self.largest.clone();
+        let mut runs = [current, first, second];
+        runs.sort_by_key(|run| Reverse(run.as_ref().map(|(_, span)| span.len())));
+        let [first, second, _] = runs;
+        [first, second]
     }
 
     /// The format that the text as a whole has.
     pub fn detected(&self, text: &str) -> Format {
-        match self.data() {
+        let is_most = |(format, span): &Run| {
+            // One bare line proves nothing, unless it is JSON.
+            let is_sure = self.markdown || self.line > span.start || *format == Format::Json;
+            is_sure && 2 * span.len() > text.len()
+        };
+        let [largest, _] = self.runs();
+        match largest.filter(is_most) {
             _ if self.format != Format::Auto => self.format,
-            Some((format, span))
-                if 2 * span.len() > text.len() && (self.markdown || self.line > span.start)
-                    || format == Format::Json && span.len() == text.trim().len() =>
-            {
-                format
-            }
-            _ if self.markdown => Format::Markdown,
-            _ => Format::Text,
+            Some((format, _)) => format,
+            None if self.markdown => Format::Markdown,
+            None => Format::Text,
         }
     }
 
@@ -304,7 +313,7 @@ impl Outline {
 
     fn end_body(&mut self) {
         if !matches!(self.body, Body::Lines) {
-            self.largest = self.data();
+            self.largest = self.runs();
             self.body = Body::Lines;
         }
     }

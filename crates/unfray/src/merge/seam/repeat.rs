@@ -29,9 +29,6 @@ impl Verdict {
 
 /// The join that drops a repeat of the text's end, or a doubtful plain one.
 pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
-    if restart::repeats_marks(cut, next) {
-        return Some(cut.restart(cut.line_start(), next));
-    }
     let mut doubt = None;
     for overlap in overlap::find(cut.content(), next) {
         let candidate = Candidate::new(cut, next, overlap);
@@ -41,7 +38,7 @@ pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
             Verdict::Real => {}
         }
     }
-    doubt
+    restart::repeats_marks(cut, next).then(|| cut.restart(cut.line_start(), next)).or(doubt)
 }
 
 /// Whether `next` starts with a repeat of the text's end.
