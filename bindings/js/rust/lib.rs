@@ -5,6 +5,8 @@
 pub mod errors;
 #[cfg(feature = "extract")]
 mod extract;
+#[cfg(feature = "merge")]
+mod merge;
 #[cfg(feature = "schema")]
 mod schema;
 pub mod spans;

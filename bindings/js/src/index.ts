@@ -2,4 +2,5 @@
 
 export * from "./common.js";
 export * from "./extract.js";
+export * from "./merge.js";
 export type { Infer, Schema, StandardSchema } from "./schema.js";

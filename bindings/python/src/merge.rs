@@ -1,13 +1,15 @@
 //! `merge`, `Merger` and `open_at_end`.
 
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::PyString;
 use unfray::merge::{self as core, Format};
+use unfray::provider::Response;
 
 use crate::errors::raise;
 use crate::extract::Extractor;
+use crate::response;
 use crate::text::{Indexer, utf8};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -23,15 +25,21 @@ fn format_of(name: &str) -> PyResult<Format> {
     name.parse().map_err(|error: unfray::Error| PyValueError::new_err(error.to_string()))
 }
 
-/// A chunk's text. `None` is an empty chunk.
-fn text_of<'py>(chunk: Object<'py>) -> PyResult<Bound<'py, PyString>> {
-    if chunk.is_none() { Ok(PyString::new(chunk.py(), "")) } else { Ok(chunk.cast_into()?) }
+/// A string or a provider's response as a chunk. `None` is an empty one.
+fn chunk_of<'a>(chunk: &'a Object<'_>) -> PyResult<Response<'a>> {
+    let mut plain = Response::default();
+    if let Ok(text) = chunk.cast::<PyString>() {
+        plain.text = utf8(text)?;
+    } else if !chunk.is_none() {
+        return response::read(chunk);
+    }
+    Ok(plain)
 }
 
 /// Joins a reply that was cut at the token limit with its continuations, given in order.
 ///
-/// With the format `json`, `yaml` or `csv` the text is the data alone. `schema` is for `value`, and
-/// `finish_reason` is how the last chunk ended.
+/// A chunk is a string, a provider's response or `None`. With the format `json`, `yaml` or `csv` the
+/// text is the data alone. `schema` is for `value`, and `finish_reason` is how the last chunk ended.
 #[pyfunction]
 #[pyo3(signature = (chunks, format="auto", *, schema=None, finish_reason=None))]
 fn merge(
@@ -42,13 +50,13 @@ fn merge(
 ) -> PyResult<Merged> {
     let (py, format) = (chunks.py(), format_of(format)?);
     if chunks.is_instance_of::<PyString>() {
-        return Err(pyo3::exceptions::PyTypeError::new_err("chunks must be a list, not one str"));
+        return Err(PyTypeError::new_err("chunks must be a list, not one str"));
     }
-    let chunks = chunks.try_iter()?.map(|chunk| text_of(chunk?)).collect::<PyResult<Vec<_>>>()?;
-    let texts = chunks.iter().map(utf8).collect::<PyResult<Vec<_>>>()?;
+    let objects = chunks.try_iter()?.collect::<PyResult<Vec<_>>>()?;
+    let chunks = objects.iter().map(chunk_of).collect::<PyResult<Vec<_>>>()?;
+    let sizes = chunks.iter().map(|chunk| chunk.text.chars().count()).collect();
     let merged =
-        py.detach(|| core::merge(&texts, format)).map_err(|error| raise(py, &error, ""))?;
-    let sizes = chunks.iter().map(|chunk| chunk.len()).collect::<PyResult<_>>()?;
+        py.detach(|| core::merge(chunks, format)).map_err(|error| raise(py, &error, ""))?;
     Ok(Merged::new(merged, sizes, extractor(schema)?, finish_reason))
 }
 
@@ -206,17 +214,22 @@ impl Merger {
 
     /// Adds a whole chunk, or the last delta of the chunk in progress.
     fn push<'py>(&mut self, chunk: Object<'py>) -> PyResult<Object<'py>> {
-        let (py, chunk) = (chunk.py(), text_of(chunk)?);
-        let change = self.core()?.push(&utf8(&chunk)?).map_err(|error| raise(py, &error, ""))?;
-        self.sizes.push(std::mem::take(&mut self.size) + chunk.len()?);
+        let (py, chunk) = (chunk.py(), chunk_of(&chunk)?);
+        let size = chunk.text.chars().count();
+        let change = self.core()?.push(chunk).map_err(|error| raise(py, &error, ""))?;
+        self.sizes.push(std::mem::take(&mut self.size) + size);
         edit(py, change)
     }
 
     /// Adds a delta to the chunk in progress.
-    fn feed<'py>(&mut self, delta: Object<'py>) -> PyResult<Object<'py>> {
-        let (py, delta) = (delta.py(), text_of(delta)?);
-        let change = self.core()?.feed(&utf8(&delta)?).map_err(|error| raise(py, &error, ""))?;
-        self.size += delta.len()?;
+    fn feed<'py>(
+        &mut self,
+        py: Python<'py>,
+        delta: Option<&Bound<'py, PyString>>,
+    ) -> PyResult<Object<'py>> {
+        let delta = delta.map(utf8).transpose()?.unwrap_or_default();
+        let change = self.core()?.feed(&delta).map_err(|error| raise(py, &error, ""))?;
+        self.size += delta.chars().count();
         edit(py, change)
     }
 

@@ -58,7 +58,20 @@ def test_finish_reason():
     assert not unfray.merge(["It ends."], finish_reason="max_tokens").complete
 
 
+def test_provider_responses():
+    cut = {"choices": [{"message": {"content": "Öne."}, "finish_reason": "length"}]}
+    rest = {"candidates": [{"content": {"parts": [{"text": " Two."}]}, "finishReason": "STOP"}]}
+    assert not unfray.merge([cut, None]).complete
+    merged = unfray.merge([cut, rest])
+    assert (merged.text, merged.complete, merged.chunk_sizes) == ("Öne. Two.", True, [4, 5])
+    merger = unfray.Merger()
+    assert merger.push(cut).append == "Öne."
+    assert not merger.finish()[1].complete
+
+
 def test_wrong_use_is_named():
+    with pytest.raises(TypeError, match="int"):
+        unfray.merge(["text", 1])
     with pytest.raises(TypeError, match="not one str"):
         unfray.merge("text")
     with pytest.raises(ValueError, match="markdown"):

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
-use unfray::merge::{Format, Merged, merge};
+use unfray::merge::{Format, Merged, Merger, merge};
+use unfray::provider::{Body, Response};
 use unfray::{Error, Extractor, FinishReason, Value};
 
 use crate::{Failure, extract, io};
@@ -24,6 +25,9 @@ pub struct Args {
     /// What the reply is written in; with json, csv or yaml, only the data is printed
     #[arg(long, default_value = "auto", value_parser = PossibleValuesParser::new(Format::ALL.map(Format::name)).try_map(|name| name.parse::<Format>()))]
     format: Format,
+    /// Read each file as the JSON response of OpenAI, Anthropic, Gemini or Ollama
+    #[arg(long)]
+    responses: bool,
     /// A JSON Schema that the value must satisfy; if it does not, the exit status is 1
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -50,8 +54,10 @@ struct Report<'a> {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     let schema = args.schema.as_deref().map(extract::read_schema).transpose()?;
-    let chunks = args.files.iter().map(|path| io::read_text(Some(path)));
-    let mut merged = merge(chunks.collect::<Result<Vec<_>, _>>()?, args.format)?;
+    let texts = args.files.iter().map(|path| io::read_text(Some(path)));
+    let texts = texts.collect::<Result<Vec<_>, _>>()?;
+    let mut merged =
+        if args.responses { merge_responses(&args, &texts)? } else { merge(texts, args.format)? };
     if let Some(reason) = &args.finish_reason {
         merged = merged.with_finish_reason(FinishReason::from(&**reason));
     }
@@ -80,6 +86,22 @@ pub fn run(args: Args) -> Result<(), Failure> {
         None if args.check && !warnings.is_empty() => Err(Failure::Reported),
         None => Ok(()),
     }
+}
+
+fn merge_responses(args: &Args, texts: &[String]) -> Result<Merged, Failure> {
+    let mut merger = Merger::new(args.format);
+    for (text, path) in texts.iter().zip(&args.files) {
+        let refuse = |why: &str| {
+            Failure::Refused(format!("{} is no provider's response{why}", path.display()))
+        };
+        if text.trim().is_empty() {
+            merger.end_chunk();
+            continue;
+        }
+        let body = Body::parse(text).map_err(|error| refuse(&format!(": {error}")))?;
+        merger.push(Response::read(&body.value()).ok_or_else(|| refuse(""))?)?;
+    }
+    Ok(merger.finish().1)
 }
 
 fn warnings(merged: &Merged, files: &[PathBuf]) -> Vec<String> {

@@ -63,3 +63,16 @@ fn a_value_that_fails_the_schema_is_refused() {
     assert_eq!((status, &*text), (1, "[1, \"x\"]"));
     assert!(message.starts_with("unfray: invalid:"), "{message}");
 }
+
+#[test]
+fn reads_provider_responses() {
+    let cut = r#"{"choices": [{"message": {"content": "One."}, "finish_reason": "length"}]}"#;
+    let rest = r#"{"choices": [{"message": {"content": " Two."}, "finish_reason": "stop"}]}"#;
+    let options = ["--responses", "--check"];
+    assert_eq!(
+        merge(&[&format!("\u{FEFF}{cut}\r\n"), "", rest], &options),
+        (0, "One. Two.".into(), "".into())
+    );
+    assert_eq!(merge(&[cut], &options).0, 1);
+    assert_eq!(merge(&[cut, "{}"], &options).2, "unfray: part1 is no provider's response\n");
+}

@@ -7,6 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use unfray::merge::{Format, Merged, Merger, OpenKind, Rule, merge, open_at_end};
+use unfray::provider::Response;
 use unfray::{ErrorKind, Extractor, FinishReason, MAX_REPLY_BYTES};
 
 struct Case {
@@ -224,6 +225,26 @@ fn of_two_pieces_of_data_the_answer_wins_but_no_half_is_lost() {
     let merged = merge(halves, Format::Json).unwrap();
     assert!(merged.text().starts_with("{\"a\": 1}") && merged.text().ends_with("{\"b\": 2}"));
     assert!(!merged.is_complete());
+    assert_eq!(merged.extract(&Extractor::new()).unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn takes_provider_responses() {
+    let bodies = [
+        json!({"choices": [{"message": {"content": "One. Tw"}, "finish_reason": "length"}]}),
+        json!({"error": {"message": "overloaded"}}),
+        json!({"type": "message", "content": [{"type": "text", "text": "o, and no stop"}], "stop_reason": "end_turn"}),
+        json!({"error": {"message": "overloaded"}}),
+    ];
+    let merged = |count: usize| {
+        let merged =
+            merge(bodies[..count].iter().map(|body| Response::read(&body).unwrap()), Format::Auto)
+                .unwrap();
+        (merged.text().to_owned(), merged.is_complete())
+    };
+    let (start, whole) = (String::from("One. Tw"), String::from("One. Two, and no stop"));
+    let due = [(start.clone(), false), (start, false), (whole.clone(), true), (whole, false)];
+    assert_eq!([1, 2, 3, 4].map(merged), due);
 }
 
 #[test]
@@ -233,6 +254,7 @@ fn gives_the_value_unless_the_data_is_cut() {
         Err(error) => Err(error.kind()),
     };
     assert_eq!(value(auto(&["{\"a\": [1, ", "```json\n2,]}\n```"])), Ok("{\"a\":[1,2]}".into()));
+    assert_eq!(value(auto(&["a: 1\nb: [tr", "b: [true]\n"])), Ok("{\"a\":1,\"b\":[true]}".into()));
     let cut = || merge(["```json\n[1, ", "2,\n```"], Format::Json).unwrap();
     assert_eq!(value(cut()), Err(ErrorKind::Truncated));
     assert_eq!(value(cut().with_finish_reason(FinishReason::Stop)), Ok("[1,2]".into()));

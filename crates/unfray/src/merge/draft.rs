@@ -14,6 +14,7 @@ pub(super) struct Draft {
     outlines: Outlines,
     memory: Memory,
     received: usize,
+    finish: FinishReason,
     chunk_sizes: Vec<usize>,
     seams: Vec<Seam>,
 }
@@ -26,6 +27,7 @@ impl Draft {
             outlines: Outlines::new(format),
             memory: Memory::default(),
             received: 0,
+            finish: FinishReason::Unknown,
             chunk_sizes: Vec::new(),
             seams: Vec::new(),
         }
@@ -56,7 +58,10 @@ impl Draft {
     }
 
     /// Adds a whole chunk, and gives the offset before which nothing changed.
-    pub fn push(&mut self, chunk: &str) -> usize {
+    pub fn push(&mut self, chunk: &str, finish: FinishReason) -> usize {
+        if !chunk.is_empty() || finish != FinishReason::Unknown {
+            self.finish = finish;
+        }
         self.chunk_sizes.push(chunk.len());
         let chunk = without_mark(chunk);
         if chunk.is_empty() {
@@ -152,13 +157,14 @@ impl Draft {
         let format = self.outline().detected(&self.reply);
         let open = self.open(&span);
         let is_blank = self.reply[span.clone()].trim_start().is_empty();
+        let in_pieces = !is_one_piece && self.span().is_some();
         let lacks_more = !is_one_piece || is_blank || seam::promises_more(&self.reply);
-        let Self { reply, chunk_sizes, mut seams, .. } = self;
+        let Self { reply, finish, chunk_sizes, mut seams, .. } = self;
         for seam in &mut seams {
             seam.offset = seam.offset.clamp(span.start, span.end) - span.start;
         }
-        let finish = FinishReason::Unknown;
-        Merged { reply, span, format, open, lacks_more, finish, chunk_sizes, seams }
+        Merged { reply, span, format, open, lacks_more, in_pieces, finish, chunk_sizes, seams }
+            .with_finish_reason(finish)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Merging while the chunks arrive.
 
 use super::draft::{Draft, without_mark};
-use super::{Format, Merged, Open, seam, words};
-use crate::Result;
+use super::{Chunk, Format, Merged, Open, seam, words};
+use crate::{FinishReason, Result};
 
 /// How many bytes of a continuation are held back, past any that are dropped, before its seam is
 /// judged. An apology or a restarted row shows within as many.
@@ -85,10 +85,11 @@ impl Merger {
     ///
     /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) past [`MAX_REPLY_BYTES`](crate::MAX_REPLY_BYTES).
     /// The text so far stays.
-    pub fn push(&mut self, chunk: &str) -> Result<Edit> {
-        self.draft.admit(chunk.len())?;
-        self.chunk.push_str(chunk);
-        Ok(self.end_chunk())
+    pub fn push(&mut self, chunk: impl Chunk) -> Result<Edit> {
+        self.draft.admit(chunk.text().len())?;
+        self.chunk.push_str(chunk.text());
+        let unchanged = self.commit(chunk.finish());
+        Ok(self.show(unchanged, false))
     }
 
     /// Adds a delta to the chunk in progress.
@@ -120,7 +121,7 @@ impl Merger {
 
     /// Ends the chunk in progress: the next delta starts a continuation.
     pub fn end_chunk(&mut self) -> Edit {
-        let unchanged = self.commit();
+        let unchanged = self.commit(FinishReason::Unknown);
         self.show(unchanged, false)
     }
 
@@ -142,17 +143,21 @@ impl Merger {
 
     /// Ends the reply. Gives the edit that shows what was still held back, and the result.
     pub fn finish(mut self) -> (Edit, Merged) {
-        let unchanged = if self.chunk.is_empty() { self.draft.reply.len() } else { self.commit() };
+        let unchanged = if self.chunk.is_empty() {
+            self.draft.reply.len()
+        } else {
+            self.commit(FinishReason::Unknown)
+        };
         (self.show(unchanged, true), self.draft.finish())
     }
 
     /// Joins the chunk in progress for good, and gives the offset before which nothing changed.
-    fn commit(&mut self) -> usize {
+    fn commit(&mut self, finish: FinishReason) -> usize {
         let trial = self.trial.take();
         if let Some((keep, replaced)) = &trial {
             self.draft.splice(*keep, &[replaced]);
         }
-        let keep = self.draft.push(&self.chunk);
+        let keep = self.draft.push(&self.chunk, finish);
         self.chunk.clear();
         self.look_at = HOLD;
         trial.map_or(keep, |(tried, _)| tried.min(keep))

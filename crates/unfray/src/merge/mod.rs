@@ -18,6 +18,7 @@
 
 // `outline` knows what is open at any point of the text, `seam` decides one join from that, `draft`
 // applies joins, and `merger` shows a draft to someone who watches it grow.
+mod chunk;
 mod draft;
 mod merger;
 mod outline;
@@ -27,6 +28,7 @@ mod words;
 
 use std::str::FromStr;
 
+pub use chunk::Chunk;
 pub use merger::{Edit, Merger};
 pub use outline::{Open, OpenKind};
 pub use report::{Merged, Rule, Seam};
@@ -106,11 +108,11 @@ impl FromStr for Format {
 /// # Errors
 ///
 /// [`ErrorKind::Limit`] if the chunks hold more than [`MAX_REPLY_BYTES`](crate::MAX_REPLY_BYTES).
-pub fn merge(chunks: impl IntoIterator<Item = impl AsRef<str>>, format: Format) -> Result<Merged> {
+pub fn merge(chunks: impl IntoIterator<Item = impl Chunk>, format: Format) -> Result<Merged> {
     let mut draft = Draft::new(format);
     for chunk in chunks {
-        draft.admit(chunk.as_ref().len())?;
-        draft.push(chunk.as_ref());
+        draft.admit(chunk.text().len())?;
+        draft.push(chunk.text(), chunk.finish());
     }
     Ok(draft.finish())
 }

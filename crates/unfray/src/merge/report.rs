@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::{Format, Open, OpenKind};
-use crate::{Extractor, FinishReason, Report, Result};
+use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Result};
 
 /// Why the chunks at a seam were joined as they were.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,6 +89,8 @@ pub struct Merged {
     pub(super) open: Vec<Open>,
     /// Whether something other than what is open shows that the text is not whole.
     pub(super) lacks_more: bool,
+    /// Whether the data came in pieces that could not be joined.
+    pub(super) in_pieces: bool,
     pub(super) finish: FinishReason,
     pub(super) chunk_sizes: Vec<usize>,
     pub(super) seams: Vec<Seam>,
@@ -103,6 +105,11 @@ impl Merged {
     /// The whole merged reply, with any fence and prose around the data.
     pub fn reply(&self) -> &str {
         &self.reply
+    }
+
+    /// Where the text lies in the reply.
+    pub fn span(&self) -> Range<usize> {
+        self.span.clone()
     }
 
     /// The format that was given or detected; never [`Format::Auto`].
@@ -133,9 +140,13 @@ impl Merged {
     ///
     /// # Errors
     ///
-    /// As for [`Extractor::report`]. Data that is unfinished is [`Truncated`](crate::ErrorKind::Truncated),
+    /// As for [`Extractor::report`]. Data that is unfinished is [`ErrorKind::Truncated`],
     /// unless the finish reason says that the model stopped by itself.
     pub fn extract(&self, extractor: &Extractor) -> Result<Report<'_>> {
+        if self.in_pieces {
+            let message = "the data came in separate pieces that could not be joined";
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
         let is_cut = self.open.iter().any(|open| open.kind != OpenKind::Sentence);
         let finish = match self.finish {
             FinishReason::Unknown if is_cut => FinishReason::Length,

@@ -127,7 +127,10 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
     if rows.row == rows.header {
         // The cut line is the header itself, so only the rows after it tell its columns.
         let second = rows.dialect.row(words::after_line(next));
-        let is_lost = !own_line && second.ended && is_whole(&second, columns) && old.closed;
+        let is_lost = cut.breaks_before(next) == 0
+            && second.ended
+            && is_whole(&second, columns)
+            && old.closed;
         return (is_row && new.ended && (cut.primed || is_lost)).then(|| cut.new_line(1, next));
     }
     let gap = if cut.loose { "" } else { cut.gap() };
