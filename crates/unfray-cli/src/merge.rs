@@ -94,6 +94,7 @@ fn merge_responses(args: &Args, texts: &[String]) -> Result<Merged, Failure> {
         let refuse = |why: &str| {
             Failure::Refused(format!("{} is no provider's response{why}", path.display()))
         };
+        let text = text.trim_start_matches('\u{FEFF}');
         if text.trim().is_empty() {
             merger.end_chunk();
             continue;

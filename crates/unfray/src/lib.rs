@@ -30,3 +30,11 @@ pub const MAX_REPLY_BYTES: usize = 256 << 20;
 
 /// The deepest that lists and objects may nest.
 pub const MAX_DEPTH: usize = 256;
+
+/// The pages under docs/, whose Rust examples run as tests.
+#[cfg(doctest)]
+mod docs {
+    #[cfg(feature = "merge")]
+    #[doc = include_str!("../../../docs/merge.md")]
+    mod merge {}
+}
