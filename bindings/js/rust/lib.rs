@@ -2,6 +2,8 @@
 //!
 //! Each entry point is this crate with one cargo feature.
 
+#[cfg(feature = "context")]
+mod context;
 pub mod errors;
 #[cfg(feature = "extract")]
 mod extract;

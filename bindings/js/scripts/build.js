@@ -14,6 +14,7 @@ const ENTRIES = [
   // One a line.
   "main",
   "lite",
+  "context",
 ];
 
 const DIST = join(PACKAGE, "dist");

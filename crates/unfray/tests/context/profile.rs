@@ -78,3 +78,18 @@ fn a_stored_view_of_version_1_stays_readable() {
     );
     assert_refused(View::from_json("[]"), ErrorKind::Invalid, "no view");
 }
+
+#[test]
+fn a_yaml_profile_reads_alike_however_it_was_saved() {
+    let yaml = "# Notes\nversion: 1\nelements:\n  note: {}\nprompt:\n  system: |\n    Answer as in:\n    ```yaml\n    a: 1\n    ```\n    <think> C:\\new\n";
+    for text in [
+        yaml.into(),
+        yaml.replace('\n', "\r\n"),
+        format!("\u{feff}{yaml}"),
+        format!("\n---\n{yaml}\n\n"),
+    ] {
+        let live = Live::new(|_| {}).with(Profile::parse(&text).unwrap());
+        let prompt = live.document().assemble(&Request::new("")).unwrap();
+        assert_eq!(prompt.parts[0].text, "Answer as in:\n```yaml\na: 1\n```\n<think> C:\\new");
+    }
+}

@@ -13,7 +13,7 @@ pub(super) use spec::{Kind, Layout, Rule, Spec, Type};
 
 use super::tree::Element;
 use super::{check_version, invalid};
-use crate::{Error, Result};
+use crate::{Error, Extractor, Format, Result};
 
 /// What an app's documents may hold, and how to present them to a model.
 ///
@@ -29,7 +29,7 @@ impl Profile {
     /// The profile for a parametric CAD model: sketches, extrudes, fillets and so on.
     pub fn cad() -> Self {
         static CAD: LazyLock<Profile> = LazyLock::new(|| {
-            Profile::parse(include_str!("cad.json")).expect("the tests read the built-in profile")
+            Profile::parse(include_str!("cad.yaml")).expect("the tests read the built-in profile")
         });
         CAD.clone()
     }
@@ -48,10 +48,13 @@ impl Profile {
     pub fn parse(text: &str) -> Result<Self> {
         let faulty =
             |what: &dyn std::fmt::Display| invalid(format!("the profile is not valid: {what}"));
-        let text = text.trim_start_matches('\u{feff}');
-        let json: serde_json::Value = serde_json::from_str(text).map_err(|error| faulty(&error))?;
-        check_version("profile", json["version"].as_u64())?;
-        let spec: Spec = serde_json::from_str(text).map_err(|error| faulty(&error))?;
+        let is_json = text.trim_start_matches('\u{feff}').trim_start().starts_with('{');
+        let reader =
+            Extractor::new().strict(true).format(if is_json { Format::Json } else { Format::Yaml });
+        let report = reader.report(text).map_err(|error| faulty(&error))?;
+        let version = report.value().get("version").and_then(|version| version.deserialize().ok());
+        check_version("profile", version)?;
+        let spec: Spec = report.value().deserialize().map_err(|error| faulty(&error))?;
         spec.check().map_err(|what| faulty(&what))?;
         let pattern =
             spec.id_pattern.as_ref().map(|pattern| Regex::new(&format!("^(?:{pattern})$")));
