@@ -9,7 +9,13 @@ pub mod errors;
 mod extract;
 #[cfg(feature = "merge")]
 mod merge;
+#[cfg(any(feature = "markdown-it", feature = "transcript"))]
+mod limits;
+#[cfg(feature = "markdown-it")]
+mod markdown_it;
 #[cfg(feature = "schema")]
 mod schema;
 pub mod spans;
+#[cfg(feature = "transcript")]
+mod transcript;
 pub mod values;

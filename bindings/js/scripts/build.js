@@ -15,6 +15,7 @@ const ENTRIES = [
   "main",
   "lite",
   "context",
+  "markdown-it",
 ];
 
 const DIST = join(PACKAGE, "dist");
@@ -67,4 +68,8 @@ for (const entry of whole ? ENTRIES : positionals) {
 run("tsc", whole ? [] : ["--noCheck"]);
 for (const licence of ["LICENSE-APACHE", "LICENSE-MIT"]) {
   copyFileSync(join(ROOT, licence), join(DIST, licence));
+}
+for (const asset of ["transcript.css", "transcript.js"]) {
+  const source = join(ROOT, "crates/unfray/src/transcript/render/assets", asset);
+  copyFileSync(source, join(DIST, `page-${asset}`));
 }

@@ -4,3 +4,4 @@ export * from "./common.js";
 export * from "./extract.js";
 export * from "./merge.js";
 export type { Infer, Schema, StandardSchema } from "./schema.js";
+export * as transcript from "./transcript.js";

@@ -1,0 +1,69 @@
+/** Conversations kept in Markdown as `:::ai` blocks: read, abridge, render and write them. */
+
+import * as engine from "#wasm/main";
+import { expectString } from "./errors.js";
+import { type DisplayOptions, type Limits, limitsJson } from "./limits.js";
+import { stringify } from "./values.js";
+
+export type { Limits };
+
+/** One prompt and the reply to it. A field that its block leaves out is empty. */
+export interface Version {
+  prompt: string;
+  model: string;
+  response: string;
+}
+
+/** A block. `line` is its opener's, counted from 1, and `note` any text before the first field. */
+export type Block =
+  | { line: number; versions: Version[]; note?: string; error?: undefined }
+  | { line: number; error: string; versions?: undefined };
+
+export interface RenderOptions extends DisplayOptions {
+  /** Only the body. Its styles and script are `unfray/transcript.css` and `unfray/transcript.js`. */
+  fragment?: boolean | undefined;
+  /** The page's title. */
+  title?: string | undefined;
+}
+
+/** Every block of a document, in order. An unreadable block does not stop the rest. */
+export function parse(markdown: string): Block[] {
+  return JSON.parse(engine.transcriptParse(expectString(markdown, "markdown")));
+}
+
+/** `text` with a line such as `*... (3 more lines)*` in place of each run of hidden lines. */
+export function abridge(text: string, field: "prompt" | "response", limits: Limits = {}): string {
+  expectString(field, "field");
+  return engine.transcriptAbridge(expectString(text, "text"), field, limitsJson(limits));
+}
+
+/** A document as one self-contained HTML page, in which raw HTML stays text. */
+export function render(markdown: string, options: RenderOptions = {}): string {
+  const { fragment = false, title = "Transcript", highlight = true } = options;
+  return engine.transcriptRender(
+    expectString(markdown, "markdown"),
+    fragment,
+    expectString(title, "title"),
+    highlight,
+    options.remoteImages === true,
+    limitsJson(options),
+  );
+}
+
+/** One block, from which `parse` and any YAML parser give the text back unchanged. */
+export function write(version: Partial<Version>): string {
+  return append("", version);
+}
+
+/** `markdown` and then a new block. A block or code fence left open is closed first. */
+export function append(markdown: string, version: Partial<Version>): string {
+  return engine.transcriptAppend(expectString(markdown, "markdown"), stringify(version));
+}
+
+/**
+ * `markdown` with one more version in the block that opens on `line`, counted from 1.
+ * Throws a `NotFoundError` if no block opens there, and an `InvalidError` if it is unreadable.
+ */
+export function addVersion(markdown: string, line: number, version: Partial<Version>): string {
+  return engine.transcriptAddVersion(expectString(markdown, "markdown"), line, stringify(version));
+}
