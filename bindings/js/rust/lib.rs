@@ -7,12 +7,12 @@ mod context;
 pub mod errors;
 #[cfg(feature = "extract")]
 mod extract;
-#[cfg(feature = "merge")]
-mod merge;
 #[cfg(any(feature = "markdown-it", feature = "transcript"))]
 mod limits;
 #[cfg(feature = "markdown-it")]
 mod markdown_it;
+#[cfg(feature = "merge")]
+mod merge;
 #[cfg(feature = "schema")]
 mod schema;
 pub mod spans;

@@ -37,4 +37,7 @@ mod docs {
     #[cfg(feature = "merge")]
     #[doc = include_str!("../../../docs/merge.md")]
     mod merge {}
+    #[cfg(feature = "transcript")]
+    #[doc = include_str!("../../../docs/transcripts.md")]
+    mod transcripts {}
 }

@@ -2,6 +2,9 @@
 
 use super::lines::{Line, Lines};
 use super::read::Key;
+use crate::text::Input;
+use crate::yaml::block::{self, Header};
+use crate::yaml::{plain, quoted};
 
 /// A field's text, and where it stands in the document. Lines count from zero.
 pub(super) struct Text {
@@ -32,15 +35,18 @@ impl Origin {
 
 /// The value that starts after `key` and takes in the lines `below` it.
 pub(super) fn read(key: Key, below: Lines) -> Text {
-    let (text, origin) = if let Some(header) = Header::parse(key.value) {
-        let (text, first) = literal("", key, header.indent, below);
-        if header.folded { folded(&text, first, fold_block) } else { (text, Origin::From(first)) }
-    } else if let Some(text) = quoted(key, &below) {
-        (text, Origin::Listed(vec![key.line]))
-    } else {
-        let wrapped = is_wrapped(key, below.clone());
-        let (text, first) = literal(key.value, key, None, below);
-        if wrapped { folded(&text, first, fold_plain) } else { (text, Origin::From(first)) }
+    let header = Header::parse(key.value);
+    let head = if header.is_some() { "" } else { key.value };
+    let (text, first) = literal(head, key, header.and_then(|it| it.indent), below.clone());
+    let (text, origin) = match header {
+        Some(header) if header.is_folded => folded(&text, first, block::fold),
+        None if !head.is_empty()
+            && let Some(text) = unquoted(&text) =>
+        {
+            (text, Origin::Listed(vec![first]))
+        }
+        None if is_wrapped(key, below) => folded(&text, first, plain::fold),
+        _ => (text, Origin::From(first)),
     };
     Text { text, key_line: key.line, origin }
 }
@@ -82,9 +88,10 @@ fn is_wrapped(key: Key, below: Lines) -> bool {
 
 /// Folds `text`, which starts on the line `first`. Folding changes only white space, so a count of
 /// the other bytes finds the line that each new line came from.
-fn folded(text: &str, first: usize, fold: fn(&str) -> String) -> (String, Origin) {
+fn folded(text: &str, first: usize, fold: fn(&str, &mut String)) -> (String, Origin) {
     let ink = |line: &str| line.bytes().filter(|byte| !byte.is_ascii_whitespace()).count();
-    let folded = fold(text);
+    let mut folded = String::with_capacity(text.len());
+    fold(text, &mut folded);
     let mut sources = text.split('\n').map(ink).zip(first..).peekable();
     let origins = folded.split('\n').map(ink).map(|mut left| {
         while left > 0 && sources.next_if(|&(ink, _)| ink == 0).is_some() {}
@@ -98,73 +105,25 @@ fn folded(text: &str, first: usize, fold: fn(&str) -> String) -> (String, Origin
     (folded, origin)
 }
 
-struct Header {
-    folded: bool,
-    indent: Option<usize>,
-}
-
-impl Header {
-    fn parse(value: &str) -> Option<Self> {
-        let (marks, rest) = value.split_once([' ', '\t']).unwrap_or((value, ""));
-        let options = marks.strip_prefix(['|', '>'])?;
-        let digit = options.trim_matches(['+', '-']);
-        let indent = digit.parse().ok().filter(|indent| (1..=9).contains(indent));
-        (options.len() <= digit.len() + 1 && (digit.is_empty() || indent.is_some()))
-            .then_some(Self { folded: marks.starts_with('>'), indent })
-            .filter(|_| is_comment(rest))
+/// The text that `value` spells, if all of it is one quoted scalar.
+fn unquoted(value: &str) -> Option<String> {
+    let quote = value.bytes().next().filter(|byte| matches!(byte, b'"' | b'\''))?;
+    let input = Input::whole(value, true);
+    let mut end = quoted::next_stop(&input, 1, quote);
+    while value.as_bytes().get(end)? != &quote {
+        end = quoted::next_stop(&input, end + 1, quote);
     }
-}
-
-fn is_comment(rest: &str) -> bool {
-    rest.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
-}
-
-fn fold_plain(text: &str) -> String {
-    fold_block(&text.split('\n').map(str::trim).collect::<Vec<_>>().join("\n"))
-}
-
-fn fold_block(text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    let (mut breaks, mut after_prose) = (0, false);
-    for line in text.split('\n') {
-        if !line.is_empty() {
-            let is_prose = !line.starts_with([' ', '\t']);
-            match (after_prose && is_prose, breaks) {
-                (true, 1) => out.push(' '),
-                (folds, _) => out.extend(std::iter::repeat_n('\n', breaks - usize::from(folds))),
-            }
-            out.push_str(line);
-            (breaks, after_prose) = (0, is_prose);
-        }
-        breaks += 1;
-    }
-    out
-}
-
-/// The value, if all of it is one quoted scalar.
-fn quoted(key: Key, below: &Lines) -> Option<String> {
-    let quote = key.value.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-    if !below.rest().trim().is_empty() {
+    // A comment may follow on that line. A `#` on a later one is a pasted heading.
+    let after = &value[end + 1..];
+    let is_comment = after.starts_with([' ', '\t']) && after.trim_start().starts_with('#');
+    if !after.is_empty() && (!is_comment || after.contains('\n')) {
         return None;
     }
-    let mut text = String::new();
-    let mut chars = key.value[1..].chars();
-    loop {
-        text.push(match chars.next()? {
-            '\'' if quote == '\'' && chars.as_str().starts_with('\'') => chars.next()?,
-            c if c == quote => return is_comment(chars.as_str()).then_some(text),
-            '\\' if quote == '"' => match chars.next()? {
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                'u' => {
-                    let hex: String = chars.by_ref().take(4).collect();
-                    char::from_u32(u32::from_str_radix(&hex, 16).ok()?)?
-                }
-                c @ ('"' | '\\' | '/') => c,
-                _ => return None,
-            },
-            c => c,
-        });
-    }
+    let decode = |strict| {
+        let (mut text, mut faults) = (String::new(), Vec::new());
+        quoted::decode(&value[1..end], 0, quote, strict, &mut text, &mut faults);
+        (!strict || faults.is_empty()).then_some(text)
+    };
+    // One invalid escape shows that the backslashes were not meant as escapes, as in `C:\dir\new`.
+    decode(true).or_else(|| decode(false))
 }

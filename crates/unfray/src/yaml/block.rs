@@ -38,6 +38,23 @@ impl Header {
     }
 }
 
+/// Appends `text`, which has lost its margin, folded as `>` folds it.
+#[cfg(feature = "transcript")]
+pub(crate) fn fold(text: &str, out: &mut String) {
+    let block = OpenBlock {
+        start: 0,
+        cursor: text.len(),
+        header: Header { is_folded: true, chomping: None, indent: None },
+        body: 0,
+        parent: -1,
+        margin: Some(0),
+        tabbed: false,
+        is_unindented: false,
+        inner_fence: None,
+    };
+    block.write(text, 0, text.len(), out);
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct OpenBlock {
     /// Where the header is.

@@ -12,7 +12,7 @@ use crate::{Repair, Rule};
 
 /// The next quote that is not escaped, or line feed, from `at` on.
 #[inline]
-fn next_stop(input: &Input<'_>, mut at: usize, quote: u8) -> usize {
+pub(crate) fn next_stop(input: &Input<'_>, mut at: usize, quote: u8) -> usize {
     loop {
         at = search::any_of(
             input.bytes(),
