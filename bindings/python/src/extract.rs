@@ -8,6 +8,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyGenericAlias, PyString, PyType};
 use unfray::{FinishReason, Format, Report};
 
+use crate::batch;
 use crate::errors::raise;
 use crate::response;
 use crate::schema::{self, Schema};
@@ -99,6 +100,27 @@ impl Extractor {
         finish_reason: Option<&str>,
     ) -> PyResult<Bound<'py, PyAny>> {
         self.read(text, finish_reason, |report| self.python_report(text.py(), report))
+    }
+
+    /// `extract` for each of `texts`, on all cores. Each refusal is an `ExtractError` in its place.
+    #[pyo3(signature = (texts, *, finish_reasons=None))]
+    pub fn extract_many<'py>(
+        &self,
+        texts: &Bound<'py, PyAny>,
+        finish_reasons: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        batch::each(self, texts, finish_reasons, None, |report| self.value(texts.py(), report))
+    }
+
+    /// As `extract_many`, with a report in place of each value.
+    #[pyo3(signature = (texts, *, finish_reasons=None))]
+    fn report_many<'py>(
+        &self,
+        texts: &Bound<'py, PyAny>,
+        finish_reasons: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let convert = |report: &Report<'_>| self.python_report(texts.py(), report);
+        batch::each(self, texts, finish_reasons, None, convert)
     }
 
     fn __getnewargs_ex__<'py>(

@@ -1,5 +1,6 @@
 //! `unfray._native`: type conversion between Python and the core, and nothing more.
 
+mod batch;
 mod context;
 mod errors;
 mod extract;
@@ -28,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     context::register(module)?;
     extract::register(module)?;
     merge::register(module)?;
+    batch::register(module)?;
     transcript::register(module)?;
     Ok(())
 }

@@ -26,6 +26,11 @@ impl Schema {
 }
 
 impl Schema {
+    /// Whether it came from a type, whose own validation may still object.
+    pub fn is_type(&self) -> bool {
+        self.convert.is_some()
+    }
+
     /// The compiled form of a JSON Schema or a type, from the package's cache.
     pub fn resolve(schema: Option<&Bound<'_, PyAny>>) -> PyResult<Option<Py<Self>>> {
         static COMPILE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();

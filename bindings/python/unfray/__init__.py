@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 from . import transcript
 from ._errors import ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError
 from ._merge import Edit, Open, Seam
-from ._native import Extractor, Merged, Merger, __version__, extract, merge, open_at_end
+from ._native import (
+    Extractor,
+    Merged,
+    Merger,
+    __version__,
+    extract,
+    extract_many,
+    merge,
+    open_at_end,
+)
 from ._report import Repair, Report
 
 if TYPE_CHECKING:
@@ -37,6 +46,7 @@ __all__ = [
     "__version__",
     "context",
     "extract",
+    "extract_many",
     "merge",
     "open_at_end",
     "transcript",

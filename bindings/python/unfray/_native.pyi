@@ -1,6 +1,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, overload
 
+from ._errors import ExtractError
 from ._merge import Edit, Open, Seam
 from ._report import Report
 from .transcript import Block, Limits
@@ -118,6 +119,27 @@ class Extractor(Generic[_T]):
     ) -> None: ...
     def extract(self, text: _Reply, *, finish_reason: str | None = None) -> _T: ...
     def report(self, text: _Reply, *, finish_reason: str | None = None) -> Report[_T]: ...
+    def extract_many(
+        self, texts: Iterable[_Reply], *, finish_reasons: Iterable[str | None] | None = None
+    ) -> list[_T | ExtractError]: ...
+    def report_many(
+        self, texts: Iterable[_Reply], *, finish_reasons: Iterable[str | None] | None = None
+    ) -> list[Report[_T] | ExtractError]: ...
+
+def extract_many(
+    texts: Iterable[_Reply],
+    schema: Mapping[str, Any] | object = None,
+    *,
+    format: _Format = "auto",
+    partial: bool = False,
+    strict: bool = False,
+    all: bool = False,
+    finish_reason: str | None = None,
+    finish_reasons: Iterable[str | None] | None = None,
+) -> list[Any]: ...
+def json_rows(
+    extractor: Extractor[Any], texts: Iterable[_Reply], finish_reasons: Iterable[str | None] | None
+) -> list[tuple[str, bool, list[str]] | ExtractError]: ...
 
 TRANSCRIPT_STYLE: str
 TRANSCRIPT_SCRIPT: str

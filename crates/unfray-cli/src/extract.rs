@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use unfray::{Extractor, FinishReason, Format, Report, Schema};
 
-use crate::{Failure, explain, io};
+use crate::{Failure, batch, explain, io};
 
 const EXAMPLES: &str = "\
 Examples:
   unfray extract reply.txt
   unfray extract reply.txt --schema invoice.json --explain
-  unfray extract --all < tool-calls.txt";
+  unfray extract --all < tool-calls.txt
+  unfray extract --jsonl batch-output.jsonl --schema invoice.json > reports.jsonl";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -42,6 +43,8 @@ pub struct Args {
     /// Draw the reply on standard error, with each repair or the error underlined
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    batch: batch::Args,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
@@ -52,6 +55,9 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .strict(args.strict)
         .all(args.all);
     let finish = args.finish_reason.as_deref().map(FinishReason::from).unwrap_or_default();
+    if args.batch.jsonl {
+        return batch::run(args.batch, args.file.as_deref(), extractor, finish);
+    }
     match io::read_text(args.file.as_deref()) {
         Ok(reply) => args.print(&reply, extractor.report_with(&reply, finish)),
         Err(Failure::TooLarge(error)) => args.print("", Err(error)),

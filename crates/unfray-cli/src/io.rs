@@ -60,6 +60,7 @@ pub fn name(path: Option<&Path>) -> String {
     path.map_or_else(|| "standard input".into(), |path| path.display().to_string())
 }
 
-fn unreadable(path: Option<&Path>, error: &io::Error) -> Failure {
+/// The fault of an input that cannot be read.
+pub fn unreadable(path: Option<&Path>, error: &io::Error) -> Failure {
     Failure::Fault(format!("cannot read {}: {error}", name(path)))
 }

@@ -1,6 +1,7 @@
 //! The `unfray` command as a function, so that the Python package can carry it too.
 
 mod apply;
+mod batch;
 mod context;
 mod document;
 mod explain;
