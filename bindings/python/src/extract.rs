@@ -12,6 +12,7 @@ use crate::batch;
 use crate::errors::raise;
 use crate::response;
 use crate::schema::{self, Schema};
+use crate::stream::Stream;
 use crate::text::{Indexer, utf8};
 
 /// From this size on, letting other threads run is worth handing the interpreter over.
@@ -50,7 +51,7 @@ pub struct Extractor {
     pub all: bool,
     finish: FinishReason,
     /// The arguments that it was made from, for pickling.
-    source: Option<Py<PyAny>>,
+    pub source: Option<Py<PyAny>>,
     options: (Format, bool, bool),
 }
 
@@ -121,6 +122,12 @@ impl Extractor {
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let convert = |report: &Report<'_>| self.python_report(texts.py(), report);
         batch::each(self, texts, finish_reasons, None, convert)
+    }
+
+    /// A stream. `items` is the path of a list whose items are wanted as they finish, such as `order.lines`.
+    #[pyo3(signature = (*, items=None))]
+    fn stream(this: &Bound<'_, Self>, items: Option<&str>) -> PyResult<Stream> {
+        Stream::new(this, items)
     }
 
     fn __getnewargs_ex__<'py>(

@@ -5,8 +5,10 @@ mod context;
 mod errors;
 mod extract;
 mod merge;
+mod live;
 mod response;
 mod schema;
+mod stream;
 mod text;
 mod transcript;
 mod values;
@@ -27,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(cli, module)?)?;
     module.add_class::<schema::Schema>()?;
     context::register(module)?;
+    module.add_class::<stream::Stream>()?;
     extract::register(module)?;
     merge::register(module)?;
     batch::register(module)?;

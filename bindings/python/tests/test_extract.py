@@ -21,7 +21,7 @@ def cases(*names):
             yield from (pytest.param(case, id=case["id"]) for case in map(json.loads, lines))
 
 
-@pytest.mark.parametrize("case", list(cases("json")))
+@pytest.mark.parametrize("case", list(cases("json", "yaml")))
 def test_case(case):
     options = {key: case[key] for key in ("format", "partial", "strict") if key in case}
     if "error" in case:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from . import transcript
 from ._errors import ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError
+from ._follow import Update
 from ._merge import Edit, Open, Seam
 from ._native import (
     Extractor,
     Merged,
     Merger,
+    Stream,
     __version__,
     extract,
     extract_many,
@@ -42,7 +44,9 @@ __all__ = [
     "Repair",
     "Report",
     "Seam",
+    "Stream",
     "TruncatedError",
+    "Update",
     "__version__",
     "context",
     "extract",

@@ -1,7 +1,8 @@
 """Compiling a schema once, however often it is passed."""
 
 import json
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, reduce
 from typing import Any
 
 from ._native import Schema
@@ -22,6 +23,18 @@ def compiled(schema: Any) -> Schema:
         text = json.dumps(schema)
         known = _recent[id(schema)] = (json.loads(text), _of_json(text))
     return known[1]
+
+
+def item_converter(schema: Any, path: str) -> Callable[[Any], Any] | None:
+    """What makes instances of the items of the list at `path`, if `schema` is a type."""
+    return None if isinstance(schema, dict | bool | None) else _item_converter(schema, path)
+
+
+@lru_cache(_MOST)
+def _item_converter(annotation: Any, path: str) -> Callable[[Any], Any]:
+    from ._types import describe, part
+
+    return describe(reduce(part, [*filter(None, path.split(".")), "0"], annotation))[1]
 
 
 @lru_cache(_MOST)

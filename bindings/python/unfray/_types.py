@@ -68,7 +68,7 @@ def describe(annotation: Any) -> Described:
     return describer.with_definitions(schema), checked
 
 
-def part(annotation: Any, step: str | int) -> Any:
+def part(annotation: Any, step: str) -> Any:
     """The type of the member or item at `step`; `Any` if the annotation does not say."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin in (Union, types.UnionType):
@@ -78,15 +78,16 @@ def part(annotation: Any, step: str | int) -> Any:
         return part(arguments[0], step)
     if origin is not None:
         return arguments[-1 if origin in (dict, abc.Mapping) else 0] if arguments else Any
+    if getattr(annotation, "__pydantic_root_model__", False):
+        return part(annotation.model_fields["root"].annotation, step)
     if hasattr(annotation, "model_fields"):
-        fields = annotation.model_fields.items()
-        found = (
-            field
-            for name, field in fields
-            if step in (field.alias or name, "root" * (name == "root"))
-        )
-        return next((field.annotation for field in found), Any)
-    return typing.get_type_hints(annotation).get(str(step), Any) if _has_fields(annotation) else Any
+        fields = {field.alias or name: field for name, field in annotation.model_fields.items()}
+        return fields[step].annotation if step in fields else Any
+    return _hints(annotation).get(step, Any) if _has_fields(annotation) else Any
+
+
+def _hints(record: type) -> dict[str, Any]:
+    return typing.get_type_hints(record, localns={record.__name__: record}, include_extras=True)
 
 
 def _has_fields(annotation: Any) -> bool:
@@ -182,9 +183,7 @@ class _Describer:
 
         self.records[record] = ({"$ref": f"#/$defs/{name}"}, convert)
         schema = self.definitions[name] = {"type": "object", "properties": {}}
-        hints = typing.get_type_hints(
-            record, localns={record.__name__: record}, include_extras=True
-        )
+        hints = _hints(record)
         if dataclasses.is_dataclass(record):
             fields = [field for field in dataclasses.fields(record) if field.init]
             hints = {field.name: hints[field.name] for field in fields}

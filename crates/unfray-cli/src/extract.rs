@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use unfray::{Extractor, FinishReason, Format, Report, Schema};
 
-use crate::{Failure, batch, explain, io};
+use crate::{Failure, batch, explain, io, stream};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -40,6 +40,9 @@ pub struct Args {
     /// Print the value with its span and repairs, or the error, as one JSON object
     #[arg(long)]
     report: bool,
+    /// Print the growing value as the reply comes in, one JSON line an update; the last line is final
+    #[arg(long, conflicts_with_all = ["all", "explain", "jsonl"])]
+    stream: bool,
     /// Draw the reply on standard error, with each repair or the error underlined
     #[arg(long)]
     explain: bool,
@@ -57,6 +60,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let finish = args.finish_reason.as_deref().map(FinishReason::from).unwrap_or_default();
     if args.batch.jsonl {
         return batch::run(args.batch, args.file.as_deref(), extractor, finish);
+    }
+
+    if args.stream {
+        let mut stream = extractor.stream();
+        stream::follow(&mut stream, args.file.as_deref(), args.report)?;
+        return args.print("", stream.finish(finish));
     }
     match io::read_text(args.file.as_deref()) {
         Ok(reply) => args.print(&reply, extractor.report_with(&reply, finish)),

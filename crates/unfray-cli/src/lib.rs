@@ -10,6 +10,7 @@ mod failure;
 mod io;
 mod merge;
 mod render;
+mod stream;
 mod transcript;
 
 use std::ffi::OsString;

@@ -13,6 +13,7 @@ pub mod merge;
 pub mod provider;
 mod repair;
 mod schema;
+mod stream;
 mod tape;
 mod text;
 #[cfg(feature = "transcript")]
@@ -23,6 +24,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use extract::{Extractor, FinishReason, Format, Report, extract};
 pub use repair::{Repair, Rule};
 pub use schema::Schema;
+pub use stream::{Change, Edit, Place, Stream};
 pub use tape::{Data, Document, Items, Members, Value};
 
 /// The most bytes that one reply may have: 256 MiB.

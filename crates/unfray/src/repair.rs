@@ -49,6 +49,7 @@ rules! {
     Tuple "tuple" "read a tuple as a list"
     Comment "comment" "skipped a comment"
     InvisibleCharacter "invisible-character" "skipped an invisible character"
+    Blockquote "blockquote" "skipped the mark of a Markdown quotation"
     Punctuation "punctuation" "read other punctuation as JSON's"
     TrailingComma "trailing-comma" "dropped a comma before a closer"
     ExtraComma "extra-comma" "dropped a comma that separates nothing"

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::standing::NEARBY;
 use super::verdict::{Verdict, strict_fault};
 use super::{Extractor, FinishReason, Format, Report, decoy};
 use crate::error::Fault;
@@ -11,9 +12,6 @@ use crate::schema::Wanted;
 use crate::schema::shape::types;
 use crate::tape::{Tag, Tape};
 use crate::{Error, ErrorKind, Result, Rule};
-
-/// How many of the last candidates are compared with earlier ones, which keeps the time linear.
-const MOST_EXCERPTS: usize = 8;
 
 pub(super) struct Choice<'c, 'a> {
     pub extractor: &'c Extractor,
@@ -74,7 +72,7 @@ impl<'a> Choice<'_, 'a> {
         }
     }
 
-    fn candidate(&self, index: usize) -> &Candidate {
+    pub(super) fn candidate(&self, index: usize) -> &Candidate {
         &self.locator.candidates[index]
     }
 
@@ -213,65 +211,6 @@ impl<'a> Choice<'_, 'a> {
         Ok(list)
     }
 
-    /// Each candidate's rank as it counts here; `None` for a blank template.
-    fn standings(&self, tape: &Tape) -> Vec<Option<Rank>> {
-        let candidates = &self.locator.candidates;
-        let value = |candidate: &Candidate| tape.value(self.reply, candidate.root);
-        let last_real = candidates.iter().rposition(|candidate| {
-            !decoy::is_blank_template(value(candidate)) && candidate.rank > Rank::Fragment
-        });
-        let last_of_all = candidates.len().saturating_sub(1);
-        let standing = |(index, candidate): (usize, &Candidate)| {
-            let is_hollow = matches!(candidate.outcome, Outcome::LeftOut(_))
-                && value(candidate).all_leaves(&mut |_| false);
-            let is_blank = is_hollow
-                || matches!(candidate.outcome, Outcome::Whole | Outcome::LeftOut(_))
-                    && decoy::is_blank_template(value(candidate));
-            // After an example, empty fields are an answer, unless they are brought in as an example too.
-            if is_blank
-                && !last_real.is_some_and(|real| {
-                    real < index && self.is_example(real) && !self.is_example(index)
-                })
-            {
-                return None;
-            }
-            let earlier = &candidates[index.saturating_sub(MOST_EXCERPTS)..index];
-            let repeats_earlier = candidate.inline
-                && index + MOST_EXCERPTS > last_of_all
-                && earlier.iter().any(|whole| decoy::is_excerpt(value(candidate), value(whole)));
-            let is_foreign = self.wanted.is_some_and(|wanted| {
-                wanted.guide.is_foreign(value(candidate)) && value(candidate).len() != 1
-                    || wanted.guide.is_foreign(value(candidate))
-                        && !value(candidate)
-                            .members()
-                            .any(|(_, inner)| wanted.guide.is_filled_by(inner))
-            });
-            let is_elided =
-                candidate.inline && matches!(candidate.outcome, Outcome::LeftOut(_)) && index > 0;
-            Some(match candidate.rank {
-                _ if repeats_earlier || is_foreign || is_elided => Rank::Fragment,
-                // Whatever comes after an example is more likely the answer.
-                rank if index < last_of_all
-                    && self.is_example(index)
-                    && !self.is_example(index + 1) =>
-                {
-                    rank.min(candidates[index + 1].rank.max(Rank::Bare))
-                }
-                rank if self.wanted.is_some() => rank.min(Rank::Bare),
-                rank => rank,
-            })
-            .map(|rank| if self.wanted.is_some() { rank.min(Rank::Bare) } else { rank })
-        };
-        candidates.iter().enumerate().map(standing).collect()
-    }
-
-    fn is_example(&self, index: usize) -> bool {
-        let from = index.checked_sub(1).map_or(0, |previous| self.candidate(previous).span.end);
-        self.reply
-            .get(from..self.candidate(index).span.start)
-            .is_some_and(decoy::introduces_example)
-    }
-
     fn try_candidate(&self, tape: &Tape, index: usize) -> Result<Verdict, Box<Fault>> {
         let candidate = self.candidate(index);
         let wants_one = self.wanted.is_some_and(|wanted| !wanted.guide.allows(types::ARRAY));
@@ -366,7 +305,7 @@ impl<'a> Choice<'_, 'a> {
                     self.locator.candidates[..tried.index]
                         .iter()
                         .rev()
-                        .take(MOST_EXCERPTS)
+                        .take(NEARBY)
                         .any(|earlier| earlier.rank == Rank::Fenced)
                 };
                 !self.is_foreign(tape, tried) && !(candidate.inline && has_fenced_rival())

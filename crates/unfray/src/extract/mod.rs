@@ -4,6 +4,7 @@ mod choose;
 mod decoy;
 mod options;
 mod report;
+mod standing;
 mod verdict;
 
 use std::cell::Cell;
@@ -12,6 +13,7 @@ use serde::de::DeserializeOwned;
 
 pub use options::{FinishReason, Format};
 pub use report::Report;
+pub(crate) use verdict::Verdict;
 
 use crate::error::Fault;
 use crate::locate::{Locator, Search};
@@ -144,11 +146,19 @@ impl Extractor {
         choose::Choice { extractor: self, wanted, reply, finish, locator: &locator }.report(tape)
     }
 
-    fn wanted(&self) -> Option<Wanted<'_>> {
+    pub(crate) fn is_strict(&self) -> bool {
+        self.strict
+    }
+
+    pub(crate) fn wanted(&self) -> Option<Wanted<'_>> {
         self.schema.as_ref().map(Schema::wanted)
     }
 
-    fn search<'a>(&self, wanted: Option<Wanted<'a>>, finish: FinishReason) -> Search<'a> {
+    pub(crate) fn search<'a>(
+        &self,
+        wanted: Option<Wanted<'a>>,
+        finish: FinishReason,
+    ) -> Search<'a> {
         Search {
             format: self.format,
             strict: self.strict,

@@ -13,8 +13,8 @@ use crate::{Error, Format, Repair, Value};
 #[derive(Clone)]
 pub struct Report<'a> {
     pub(super) reply: Cow<'a, str>,
-    pub(super) tape: Tape,
-    pub(super) root: usize,
+    pub(crate) tape: Tape,
+    pub(crate) root: usize,
     pub(super) span: Range<usize>,
     pub(super) format: Format,
     pub(super) complete: bool,

@@ -6,7 +6,7 @@ use crate::tape::Tape;
 use crate::{Repair, Rule, Value};
 
 /// A value, or its fitted copy, and whether the schema accepts it.
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     /// The value's node on the reply's tape.
     pub root: usize,
     /// Where the value is instead, at node 0, if it was fitted.

@@ -72,6 +72,7 @@ pub(crate) fn past_space(input: &Input<'_>, mut at: usize) -> usize {
         at = search::past_white_space(input.bytes(), at);
         match input.char(at) {
             '\\' if is_escaped_space(input, at) => at += 2,
+            '>' if input.starts_line(at) => at += 1,
             c if !c.is_ascii_graphic() && is_invisible(c) => at += c.len_utf8(),
             _ => return at,
         }

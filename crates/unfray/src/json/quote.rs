@@ -31,6 +31,7 @@ impl Quote {
             }
             '"' => Self::Double,
             '\'' => Self::Single,
+            'u' if input.byte(at + 1) == b'\'' => return Some((Self::Single, at + 2)),
             '`' if !peek::is_fence(input, at) => Self::Backtick,
             '\\' if input.byte(at + 1) == b'"' => return Some((Self::Escaped, at + 2)),
             '“' | '”' | '„' | '＂' => Self::Typographic(&['”', '“', '„', '＂', '"']),

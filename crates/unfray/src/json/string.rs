@@ -129,6 +129,15 @@ impl OpenString {
 }
 
 impl Parser {
+    /// Whether a value has been asked for and is not on the tape yet.
+    pub fn awaits_value(&self) -> bool {
+        matches!(self.expect, Expect::Colon | Expect::Value) || self.arriving_string().is_some()
+    }
+
+    pub fn is_joining_strings(&self) -> bool {
+        self.expect == Expect::String && matches!(self.string.role, Role::Addend(_))
+    }
+
     /// Where the string value that is still arriving starts.
     pub fn arriving_string(&self) -> Option<usize> {
         let string = &self.string;
@@ -373,6 +382,9 @@ impl Run<'_, '_> {
         let body = &input.text[string.body..at];
         let before_openers = body.trim_end_matches([' ', '\t', '\r', '\n', '{', '[']);
         let Some(mut text) = before_openers.strip_suffix([',', '，']) else {
+            if self.lines_up_with_own_line(at) && peek::starts_plain_member(input, at) {
+                return Some(string.body + body.trim_end().len());
+            }
             // `"a" or so "key": 1` must not pass as one string either.
             return (string.inner.stray && peek::starts_plain_member(input, at)).then_some(at);
         };
@@ -394,6 +406,18 @@ impl Run<'_, '_> {
             _ => !string.inner.any,
         };
         is_sibling.then_some(string.body + text.len())
+    }
+
+    /// Whether `at` starts a line that is indented just like the one on which the string starts.
+    fn lines_up_with_own_line(&self, at: usize) -> bool {
+        let (text, start) = (self.input.text, self.parser.string.start);
+        self.input.starts_line(at) && {
+            // Keys are short, so the line's start is near, unless all is on one line.
+            let near = &text[text.floor_char_boundary(start.saturating_sub(256))..start];
+            let indent = &text[crate::text::line_start(text, at)..at];
+            let own_line = near.rsplit_once('\n').and_then(|(_, line)| line.strip_prefix(indent));
+            !indent.is_empty() && own_line.is_some_and(|key| key.starts_with('"'))
+        }
     }
 
     fn fall_back(&mut self) -> Step {

@@ -78,6 +78,7 @@ impl Candidate {
     ) {
         if let Err(fault) = tape.close_all(text, end) {
             tape.roll_back(mark);
+            tape.note_rearranged(0);
             outcome =
                 if let Outcome::Broken(_) = outcome { outcome } else { Outcome::Broken(fault) };
         }

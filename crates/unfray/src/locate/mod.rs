@@ -6,6 +6,7 @@
 mod candidate;
 pub(crate) mod fence;
 mod json;
+mod live;
 mod opener;
 pub(crate) mod reasoning;
 mod yaml;
@@ -176,6 +177,7 @@ impl Walk<'_, '_> {
             }
             b'`' | b'~' => self.read_fence(at),
             b'<' => self.read_tag(at),
+            b'[' if input.has(at, "[THINK]") || input.has(at, "[/THINK]") => self.read_tag(at),
             b'{' | b'[' => self.try_json(at),
             0xef if matches!(input.char(at), '｛' | '［') => self.try_json(at),
             _ => self.advance(input.len().min(at + 1)),
@@ -254,9 +256,13 @@ impl Walk<'_, '_> {
 
     fn read_tag(&mut self, at: usize) -> Step {
         let input = self.input;
-        input.skip(at + 1, |byte| byte.is_ascii_alphabetic() || byte == b'/');
+        let name_end = input.skip(at + 1, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'/' | b'_'));
         let Some(tag) = reasoning::Tag::parse(&input.bytes()[at..]) else {
-            return self.advance(at + 1);
+            // YAML may start right after an opening tag.
+            let opens = input.byte(name_end) == b'>' && input.byte(at + 1) != b'/' && input.starts_line(at);
+            self.advance(if opens { name_end + 1 } else { at + 1 })?;
+            self.locator.at_line_start = opens;
+            return Ok(());
         };
         let (end, before) = (at + tag.len, input.char_before(at));
         if tag.closing {

@@ -89,6 +89,9 @@ fn object_trust(input: &Input<'_>, inside: usize, key: usize, place: Place) -> O
     } else if input.byte(key) == b'}' {
         return Some(if place >= Place::LineStart { Trust::Committed } else { Trust::Probation });
     }
+    if place == Place::BlockStart && input.byte(key) == b'"' {
+        return Some(Trust::Committed);
+    }
     let value = peek::member(input, key);
     if let Some((quote, body)) = Quote::opening(input, key) {
         // `{"a", "b"}` is a set.

@@ -18,10 +18,15 @@ pub(crate) struct Tag {
 impl Tag {
     /// The reasoning tag that `text` starts with.
     pub fn parse(text: &[u8]) -> Option<Self> {
-        let rest = text.strip_prefix(b"<")?;
+        // Mistral's models write `[THINK]`.
+        let (closer, names, rest) = match text {
+            [b'<', rest @ ..] => (b'>', &NAMES[..], rest),
+            [b'[', rest @ ..] => (b']', &NAMES[..1], rest),
+            _ => return None,
+        };
         let (closing, rest) = rest.strip_prefix(b"/").map_or((false, rest), |rest| (true, rest));
-        let name = NAMES.into_iter().find(|name| {
-            rest.get(name.len()) == Some(&b'>')
+        let name = names.iter().copied().find(|name| {
+            rest.get(name.len()) == Some(&closer)
                 && rest[..name.len()].eq_ignore_ascii_case(name.as_bytes())
         })?;
         Some(Self { name, closing, len: name.len() + 2 + usize::from(closing) })
@@ -29,7 +34,7 @@ impl Tag {
 
     /// The offset just past the tag in `text` that closes this one.
     pub fn end_in(self, text: &[u8]) -> Option<usize> {
-        memchr::memchr_iter(b'<', text).find_map(|at| {
+        memchr::memchr2_iter(b'<', b'[', text).find_map(|at| {
             let tag = Self::parse(&text[at..])?;
             (tag.closing && tag.name == self.name).then_some(at + tag.len)
         })

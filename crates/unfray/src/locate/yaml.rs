@@ -1,5 +1,6 @@
 //! Starting and finishing YAML candidates: in a fence, or salvaged from among prose.
 
+use super::fence::Fence;
 use super::{Candidate, Label, Outcome, Rank, State, Walk};
 use crate::error::Fault;
 use crate::json::Ending;
@@ -53,10 +54,17 @@ impl<'w> Walk<'w, '_> {
     /// Starts on the next document of a `yaml` fence, if there is one. Says whether there is.
     pub(super) fn try_fenced_yaml(&mut self) -> Step<bool> {
         let input = self.input;
-        let line = first_content(input, self.locator.pos);
+        let mut line = first_content(input, self.locator.pos);
+        // The schema shows a sentence that strayed into the fence for what it is.
+        if let Some(guide) = self.keyed_guide()
+            && let Token::Key(key) = line::token(input, line.content)
+            && !guide.knows(key.name(input)) && line::is_sentence(input, line, key)
+        {
+            line = first_content(input, line::next(input, key.after));
+        }
         let starts =
             !input.is_end(line.content) && !crate::json::peek::is_fence(input, line.content);
-        input.line_end(if starts { line.content } else { line.start });
+
         self.advance(line.start)?;
         if starts {
             self.start_yaml(line, false);
@@ -78,7 +86,6 @@ impl<'w> Walk<'w, '_> {
         if takes_all
             && !(input.text[start..].starts_with("```") || input.text[start..].contains("\n```"))
         {
-            input.is_end(input.len());
             let line = first_content(input, start);
             let has_marker =
                 input.text[start..line.start].lines().any(|line| line.starts_with("---"));
@@ -160,7 +167,8 @@ impl<'w> Walk<'w, '_> {
 
     fn start_yaml(&mut self, line: Line, is_salvaged: bool) {
         let (input, fence) = (self.input, self.locator.fence.map(|(fence, _)| fence));
-        let may_be_cut = self.search.is_cut || fence.is_some() && !is_salvaged && !input.stopped;
+        let is_closed = input.stopped || glued_closer(input, line.content, fence).is_some();
+ let may_be_cut = self.search.is_cut || fence.is_some() && !is_salvaged && !is_closed;
         let setting =
             Setting { fence, among_prose: is_salvaged, may_be_cut, strict: self.search.strict };
         // Documents in a row have only markers between them.
@@ -194,8 +202,10 @@ impl<'w> Walk<'w, '_> {
         let input = self.input;
         let fence = self.locator.fence.map(|(fence, _)| fence);
         let State::Yaml(reading) = &mut self.locator.state else { return Ok(()) };
+        let before_closer = glued_closer(input, reading.reader.pos, fence).map(|end| Input::whole(&input.text[..end], true));
+        let text = before_closer.as_ref().unwrap_or(input);
         let ending = match reading.fault.take().map_or_else(
-            || reading.reader.run(input, self.tape, self.search.guide),
+            || reading.reader.run(text, self.tape, self.search.guide),
             |fault| Err(fault.into()),
         ) {
             Err(Stop::Fault(fault)) if fault.kind != ErrorKind::Limit => Err(fault),
@@ -292,6 +302,25 @@ impl<'w> Walk<'w, '_> {
             Rank::Bare
         })
     }
+}
+
+/// Where the reply's last word ends, past `from`, if a closing fence or tag is stuck to it.
+fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<usize> {
+    /// How far before the YAML its opening tag may be, and how long its last line.
+    const REACH: usize = 256;
+    let text = input.ended.then(|| input.text.trim_end())?;
+    let tail = &text[text.floor_char_boundary(text.len().saturating_sub(REACH))..];
+    let last_line = tail.rsplit('\n').next()?;
+    let rest = match fence {
+        Some(_) => last_line.strip_suffix("```").filter(|rest| !rest.contains("``"))?,
+        None => {
+            let (rest, name) = last_line.strip_suffix('>')?.rsplit_once("</")?;
+            let before = text.get(text.floor_char_boundary(from.saturating_sub(REACH))..from)?;
+            before.trim_end().strip_suffix('>')?.strip_suffix(name)?.ends_with('<').then_some(rest)?
+        }
+    };
+    let end = text.len() - last_line.len() + rest.len();
+    (end > from && rest.ends_with(|c: char| !c.is_whitespace() && c != '`')).then_some(end)
 }
 
 fn starts_any_yaml(input: &Input<'_>, line: Line) -> bool {

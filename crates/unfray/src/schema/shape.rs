@@ -262,6 +262,21 @@ impl<'a> Guide<'a> {
         }
     }
 
+    /// How many keys `value` lacks, and how many of its strings are not among their choices.
+    #[cfg(feature = "schema")]
+    pub fn distance_to(self, value: Value<'_>) -> usize {
+        let is_off = |field: &&Field| match value.get(&field.name).map(Value::as_str) {
+            None => field.required,
+            Some(text) => self
+                .to(field.shape)
+                .words
+                .as_ref()
+                .zip(text)
+                .is_some_and(|(words, text)| !words.iter().any(|word| word == text)),
+        };
+        self.fields.iter().filter(is_off).count()
+    }
+
     /// Whether `value` is meant as the answer: it has the wanted type and every required key.
     pub fn is_filled_by(self, value: Value<'_>) -> bool {
         let is_filled = |object: Self| {

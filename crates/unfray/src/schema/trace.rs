@@ -6,10 +6,10 @@
 use std::any::type_name;
 use std::collections::HashMap;
 
-use serde::de::value::{Error, StrDeserializer};
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 
 use super::shape::{ANY, Shape, Shapes, types};
+use crate::tape::de::{Key, Mismatch as Error};
 
 /// More shapes than a type can sensibly have.
 const MOST: usize = 10_000;
@@ -97,7 +97,7 @@ impl<'a> Probe<'a> {
             *self.seen = Some((request, type_name::<V>()));
             return Err(Error::custom(""));
         };
-        let key = if let Request::Struct(names) = request { names[index] } else { "" };
+        let key = if let Request::Struct(names) = request { names[index] } else { "0" };
         Ok(Child {
             key,
             skip: if let Request::Tuple(_) = request { index } else { 0 },
@@ -206,7 +206,7 @@ impl<'de> de::MapAccess<'de> for Child<'_> {
         &mut self,
         seed: K,
     ) -> Result<Option<K::Value>, Error> {
-        seed.deserialize(StrDeserializer::new(self.key)).map(Some)
+        seed.deserialize(Key(self.key)).map(Some)
     }
 
     fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value, Error> {

@@ -9,13 +9,16 @@ use serde_json::Value as Json;
 
 use super::Validate;
 use super::instance::{Instance, OnTape};
-use super::shape::Guide;
+use super::shape::{Guide, types};
 use crate::error::{Fault, excerpt};
 use crate::tape::Tag;
 use crate::{Data, ErrorKind, Value};
 
 /// How many faults one message lists.
 const MOST_FAULTS: usize = 5;
+
+/// Errors are gathered from no deeper than this: each level of unions multiplies their number.
+const MOST_LEVELS: usize = 5;
 
 pub(super) struct Validator {
     source: Json,
@@ -50,6 +53,35 @@ impl Validator {
             jsonschema::options_for::<OnTape>().offline().build_map(&self.source).ok()
         });
         parts.as_ref().filter(|_| !part.pointer.is_empty())?.get(&format!("#{}", part.pointer))
+    }
+
+    /// Follows a fault down from `value` until what is left is shallow. Adds the steps to `path`.
+    fn narrow<'v, 'g>(
+        &self,
+        mut value: Value<'v>,
+        mut part: Guide<'g>,
+        path: &mut String,
+    ) -> (Value<'v>, Guide<'g>) {
+        while value.depth() > MOST_LEVELS {
+            let branches =
+                part.alternatives(types::ALL).filter(|branch| branch.allows_tag(value.tag()));
+            part = branches.min_by_key(|branch| branch.distance_to(value)).unwrap_or(part);
+            let items = value
+                .items()
+                .enumerate()
+                .map(|(index, item)| (index.to_string(), item, part.item(index)));
+            let members =
+                value.members().map(|(key, member)| (key.to_owned(), member, part.member(key)));
+            let is_at_fault = |(_, child, part): &(_, Value<'_>, _)| {
+                child.node().is_container() && !self.accepts(*child, *part)
+            };
+            let Some((step, child, child_part)) = items.chain(members).find(is_at_fault) else {
+                break;
+            };
+            push_step(path, value, &step);
+            (value, part) = (child, child_part);
+        }
+        (value, part)
     }
 
     /// A number that the validator would compare wrongly or at great cost.
@@ -88,6 +120,8 @@ impl Validate for Validator {
             );
             return Fault::new(ErrorKind::Limit, number.span(), what);
         }
+        let mut start = String::from("$");
+        let (value, part) = self.narrow(value, part, &mut start);
         let errors: Vec<_> = self
             .part(part)
             .into_iter()
@@ -97,7 +131,7 @@ impl Validate for Validator {
         errors.iter().for_each(|error| collect_causes(error, &mut causes));
         let (mut what, mut span) = (String::new(), None);
         for error in causes.iter().take(MOST_FAULTS) {
-            let (path, found) = follow(value, error);
+            let (path, found) = follow(value, start.clone(), error);
             let separator = if span.is_some() { "; " } else { "" };
             let _ = write!(what, "{separator}at {path}: {}", describe(error, found));
             span.get_or_insert(found.span());
@@ -152,21 +186,28 @@ fn collect_causes<'e>(error: &'e ValidationError<'e>, causes: &mut Vec<&'e Valid
     }
 }
 
-/// The path of the value that `error` is about, and that value.
-fn follow<'a>(root: Value<'a>, error: &ValidationError<'_>) -> (String, Value<'a>) {
-    let (mut path, mut value) = (String::from("$"), root);
+/// The path of the value that `error` is about, and that value, starting from `value` at `path`.
+fn follow<'a>(
+    mut value: Value<'a>,
+    mut path: String,
+    error: &ValidationError<'_>,
+) -> (String, Value<'a>) {
     for step in error.instance_path().as_str().split('/').skip(1) {
         let key = step.replace("~1", "/").replace("~0", "~");
-        let _ = match value.tag() {
-            Tag::Array => write!(path, "[{key}]"),
-            _ if key.len() < 64 && key.chars().all(|c| c.is_alphanumeric() || c == '_') => {
-                write!(path, ".{key}")
-            }
-            _ => write!(path, "[{}]", excerpt(&key)),
-        };
+        push_step(&mut path, value, &key);
         value = value.get(&key).or_else(|| value.at(key.parse().ok()?)).unwrap_or(value);
     }
     (path, value)
+}
+
+fn push_step(path: &mut String, container: Value<'_>, key: &str) {
+    let _ = match container.tag() {
+        Tag::Array => write!(path, "[{key}]"),
+        _ if key.len() < 64 && key.chars().all(|c| c.is_alphanumeric() || c == '_') => {
+            write!(path, ".{key}")
+        }
+        _ => write!(path, "[{}]", excerpt(key)),
+    };
 }
 
 fn describe(error: &ValidationError<'_>, value: Value<'_>) -> String {
@@ -200,7 +241,9 @@ fn wanted(error: &ValidationError<'_>) -> Option<String> {
         _ => {
             let each: Option<Vec<String>> =
                 branches(error).iter().map(|branch| branch.iter().find_map(wanted)).collect();
-            each.filter(|each| !each.is_empty()).map(|each| each.join(" or "))
+            let mut each = each.filter(|each| !each.is_empty())?;
+            each.dedup();
+            Some(each.join(" or "))
         }
     }
 }

@@ -41,7 +41,7 @@ pub(super) fn exact_number(text: &str) -> Result<serde_json::Number, String> {
 }
 
 #[derive(Debug)]
-struct Mismatch(Box<Found>);
+pub(crate) struct Mismatch(Box<Found>);
 
 #[derive(Debug)]
 struct Found {
@@ -234,7 +234,7 @@ impl<'a> de::MapAccess<'a> for Map<'a> {
 }
 
 /// A key is always a string, but a map may want it as an integer or an enum.
-struct Key<'a>(&'a str);
+pub(crate) struct Key<'a>(pub &'a str);
 
 macro_rules! integer_keys {
     ($($method:ident)*) => {$(

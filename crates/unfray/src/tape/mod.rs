@@ -4,7 +4,7 @@
 //! and values in turn. Text stays in the reply unless it had to be rewritten. So a losing
 //! candidate costs no allocation, and rolling back is a truncation.
 
-mod de;
+pub(crate) mod de;
 mod keys;
 mod value;
 mod write;
@@ -103,7 +103,7 @@ pub(crate) struct Tape {
     pub repairs: Vec<Repair>,
     /// The text so far of a string that a stream is still receiving.
     pub arriving: String,
-    /// The first container whose children were rearranged since a stream last looked.
+    /// The first node that was changed, or had its children rearranged, since a stream last looked.
     pub rearranged: Option<usize>,
     /// The innermost open container.
     top: u32,
@@ -119,6 +119,12 @@ pub(crate) struct Mark {
     top: u32,
     depth: u32,
 }
+
+/// An empty list, then an empty object.
+static EMPTY: std::sync::LazyLock<Tape> = std::sync::LazyLock::new(|| Tape {
+    nodes: vec![Node::new(Tag::Array, 0, 1, 0..0), Node::new(Tag::Object, 0, 1, 0..0)],
+    ..Tape::default()
+});
 
 impl Mark {
     /// The same mark, but rolling back to it leaves the arena as it is.
@@ -176,6 +182,7 @@ impl Tape {
 
     /// Removes the last node, a scalar, and leaves its text at the arena's end, from the offset given.
     pub fn reopen_text(&mut self, reply: &str) -> usize {
+        self.note_rearranged(self.nodes.len() - 1);
         match self.nodes.pop() {
             Some(node) if node.link >= IN_ARENA => (node.link - IN_ARENA) as usize,
             node => {

@@ -46,6 +46,11 @@ impl<'a> Value<'a> {
         Self { reply, tape, index }
     }
 
+    /// An empty list or object.
+    pub(crate) fn empty(tag: Tag) -> Self {
+        super::EMPTY.value("", usize::from(tag == Tag::Object))
+    }
+
     /// What this value is.
     #[inline(always)]
     pub fn data(self) -> Data<'a> {
@@ -172,6 +177,12 @@ impl<'a> Value<'a> {
     pub(crate) fn entries(self) -> impl Iterator<Item = (Self, Self)> + Clone {
         let mut children = self.children_if(Tag::Object);
         std::iter::from_fn(move || children.next().zip(children.next()))
+    }
+
+    /// How many containers deep the value goes.
+    pub(crate) fn depth(self) -> usize {
+        let children = self.items().chain(self.members().map(|(_, member)| member));
+        usize::from(self.node().is_container()) + children.map(Self::depth).max().unwrap_or(0)
     }
 
     /// This value and every value and key in it.

@@ -1,8 +1,8 @@
 //! Anchors, aliases, tags and merge keys, and the keys that carry them.
 
-use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use foldhash::fast::RandomState;
 
@@ -31,7 +31,7 @@ pub(super) struct Anchors {
     named: HashMap<String, Anchored, RandomState>,
     spent: usize,
     /// Each name that follows a `*` anywhere in the reply.
-    aliased: OnceCell<HashSet<String, RandomState>>,
+    aliased: OnceLock<HashSet<String, RandomState>>,
 }
 
 /// A copy of an anchored value, since the tape's own may be rearranged.
@@ -40,11 +40,6 @@ struct Anchored {
     nodes: Vec<Node>,
     bytes: usize,
     depth: usize,
-}
-
-fn depth(value: Value<'_>) -> usize {
-    let children = value.items().chain(value.members().map(|(_, member)| member));
-    usize::from(value.node().is_container()) + children.map(depth).max().unwrap_or(0)
 }
 
 impl Run<'_, '_> {
@@ -70,13 +65,12 @@ impl Run<'_, '_> {
 
     fn is_aliased(&self, name: &str) -> bool {
         let input = self.input;
-        // Only the whole reply can tell.
-        input.is_end(input.len());
         let names = || {
             let is_alias = |&at: &usize| matches!(input.char_before(at), ' ' | '[' | '\n');
             let stars = memchr::memchr_iter(b'*', input.bytes()).filter(is_alias);
             stars.map(|at| input.text[at + 1..line::name_end(input, at)].into()).collect()
         };
+        // Only the whole reply can tell, so a stream takes it for text until it finishes.
         input.ended && self.reader.anchors.aliased.get_or_init(names).contains(name)
     }
 
@@ -109,7 +103,7 @@ impl Run<'_, '_> {
         let nodes = self.tape.nodes[node..].to_vec();
         self.spend(size_of_val(&nodes[..]), name.clone())?;
         let bytes = nodes.iter().map(|node| size_of::<Node>() + node.len()).sum();
-        let depth = depth(self.tape.value(self.input.text, node));
+        let depth = self.tape.value(self.input.text, node).depth();
         self.reader
             .anchors
             .named

@@ -120,6 +120,10 @@ impl Reader {
         }
     }
 
+    pub fn awaits_value(&self) -> bool {
+        self.is_due && !self.slot.is_key
+    }
+
     /// How far reading has come; all from here on is read again after a wait.
     pub fn resumes_at(&self) -> usize {
         if let State::Block(block) = &self.state { block.cursor } else { self.pos }
@@ -222,6 +226,9 @@ impl<'r> Run<'r, '_> {
         {
             self.advance(at + 3, State::Value { column: None })?;
         } else if self.is_boundary(line) {
+            if line.start == self.reader.start {
+                return self.invalid(at..at + 1, "wanted YAML, found the end of its block");
+            }
             self.finish(line.start, Ending::Whole)?;
         } else {
             return Ok(false);

@@ -68,6 +68,7 @@ impl Run<'_, '_> {
         let wants_text = self.wants_text(shape);
         match self.dash(token, at, shape).unwrap_or(token) {
             Token::Dash { .. } if wants_text && input.byte(at) == b'*' => None,
+            Token::ExplicitKey if wants_text => None,
             // `Step 1: stop` is a text, but two keys in line are a mapping whatever was wanted.
             Token::Key(key) if wants_text => {
                 let below = Line::at(input, line::next(input, key.after));
