@@ -214,7 +214,11 @@ impl Run<'_, '_> {
             Some("is a calculation; give its result")
         } else if matches!(before, [.., b'0'..=b'9', b',']) && number::has_leading_zero(words) {
             Some("follows a comma that may separate thousands")
-        } else if words.contains(['"', '{', '[']) || words.contains(": ") || words.contains("('") || words.ends_with('\'') && words.matches('\'').count() > 1 {
+        } else if words.contains(['"', '{', '['])
+            || words.contains(": ")
+            || words.contains("('")
+            || words.ends_with('\'') && words.matches('\'').count() > 1
+        {
             Some("is not a JSON value; put text in double quotes")
         } else {
             None

@@ -256,10 +256,12 @@ impl Walk<'_, '_> {
 
     fn read_tag(&mut self, at: usize) -> Step {
         let input = self.input;
-        let name_end = input.skip(at + 1, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'/' | b'_'));
+        let name_end =
+            input.skip(at + 1, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'/' | b'_'));
         let Some(tag) = reasoning::Tag::parse(&input.bytes()[at..]) else {
             // YAML may start right after an opening tag.
-            let opens = input.byte(name_end) == b'>' && input.byte(at + 1) != b'/' && input.starts_line(at);
+            let opens =
+                input.byte(name_end) == b'>' && input.byte(at + 1) != b'/' && input.starts_line(at);
             self.advance(if opens { name_end + 1 } else { at + 1 })?;
             self.locator.at_line_start = opens;
             return Ok(());

@@ -58,7 +58,8 @@ impl<'w> Walk<'w, '_> {
         // The schema shows a sentence that strayed into the fence for what it is.
         if let Some(guide) = self.keyed_guide()
             && let Token::Key(key) = line::token(input, line.content)
-            && !guide.knows(key.name(input)) && line::is_sentence(input, line, key)
+            && !guide.knows(key.name(input))
+            && line::is_sentence(input, line, key)
         {
             line = first_content(input, line::next(input, key.after));
         }
@@ -168,7 +169,7 @@ impl<'w> Walk<'w, '_> {
     fn start_yaml(&mut self, line: Line, is_salvaged: bool) {
         let (input, fence) = (self.input, self.locator.fence.map(|(fence, _)| fence));
         let is_closed = input.stopped || glued_closer(input, line.content, fence).is_some();
- let may_be_cut = self.search.is_cut || fence.is_some() && !is_salvaged && !is_closed;
+        let may_be_cut = self.search.is_cut || fence.is_some() && !is_salvaged && !is_closed;
         let setting =
             Setting { fence, among_prose: is_salvaged, may_be_cut, strict: self.search.strict };
         // Documents in a row have only markers between them.
@@ -202,7 +203,8 @@ impl<'w> Walk<'w, '_> {
         let input = self.input;
         let fence = self.locator.fence.map(|(fence, _)| fence);
         let State::Yaml(reading) = &mut self.locator.state else { return Ok(()) };
-        let before_closer = glued_closer(input, reading.reader.pos, fence).map(|end| Input::whole(&input.text[..end], true));
+        let before_closer = glued_closer(input, reading.reader.pos, fence)
+            .map(|end| Input::whole(&input.text[..end], true));
         let text = before_closer.as_ref().unwrap_or(input);
         let ending = match reading.fault.take().map_or_else(
             || reading.reader.run(text, self.tape, self.search.guide),
@@ -316,7 +318,12 @@ fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<
         None => {
             let (rest, name) = last_line.strip_suffix('>')?.rsplit_once("</")?;
             let before = text.get(text.floor_char_boundary(from.saturating_sub(REACH))..from)?;
-            before.trim_end().strip_suffix('>')?.strip_suffix(name)?.ends_with('<').then_some(rest)?
+            before
+                .trim_end()
+                .strip_suffix('>')?
+                .strip_suffix(name)?
+                .ends_with('<')
+                .then_some(rest)?
         }
     };
     let end = text.len() - last_line.len() + rest.len();

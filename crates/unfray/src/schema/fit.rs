@@ -74,11 +74,13 @@ impl<'a> Fitter<'a> {
     fn root(&mut self, value: Value<'_>, guide: Guide<'_>) -> Misses {
         let start = self.out.mark();
         let misses = self.value(value, guide, false)?;
-        let holds_data = |inner: Value<'_>| inner.node().is_container() || inner.as_str().is_some_and(|text| text.starts_with(['{', '['])) && !guide.allows(types::STRING);
-        let only_member = value
-            .entries()
-            .next()
-            .filter(|(_, inner)| value.len() == 1 && holds_data(*inner));
+        let holds_data = |inner: Value<'_>| {
+            inner.node().is_container()
+                || inner.as_str().is_some_and(|text| text.starts_with(['{', '[']))
+                    && !guide.allows(types::STRING)
+        };
+        let only_member =
+            value.entries().next().filter(|(_, inner)| value.len() == 1 && holds_data(*inner));
         let Some((key, inner)) = only_member else { return Ok(misses) };
         let is_list_of_one = !guide.allows(types::OBJECT)
             && !guide.item(0).knows(key.text())

@@ -200,13 +200,21 @@ impl Run<'_, '_> {
                             .shape(frame.shape)
                             .is_some_and(|list| !list.item(0).allows(types::ARRAY))
                 };
-                let only_list = || kin().next().filter(|&depth| kin().count() == 1 && is_flat(&frames[depth]) && !self.reader.setting.among_prose && column < frames[depth].indent);
+                let only_list = || {
+                    kin().next().filter(|&depth| {
+                        kin().count() == 1
+                            && is_flat(&frames[depth])
+                            && !self.reader.setting.among_prose
+                            && column < frames[depth].indent
+                    })
+                };
                 exact
                     .or_else(near)
                     .or_else(|| {
                         frames.last().filter(|frame| is_flat(frame)).map(|_| frames.len() - 1)
                     })
-                    .or_else(left_of_root).or_else(only_list)
+                    .or_else(left_of_root)
+                    .or_else(only_list)
             }
             Token::ExplicitKey => exact,
             Token::ExplicitValue => exact.filter(|&depth| frames[depth].owes_value),

@@ -37,7 +37,12 @@ pub fn cases() -> Vec<Case> {
         let expected = case.get("expect").cloned().ok_or_else(|| text("error"));
         Case { id: text("id"), input: text("input"), extractor, schema, expected }
     };
-    ["json", "json-more", "yaml", "yaml-more"].map(read).iter().flat_map(|file| file.lines()).map(case).collect()
+    ["json", "json-more", "yaml", "yaml-more"]
+        .map(read)
+        .iter()
+        .flat_map(|file| file.lines())
+        .map(case)
+        .collect()
 }
 
 /// Seeded, so that every run tries the same inputs. `PROPTEST_CASES` asks for more.
