@@ -14,7 +14,7 @@ impl Outline {
         let found = match self.declared() {
             _ if named == Some(Format::Text) && !self.format.is_data() => return,
             Some(Format::Json) => json_start(line, is_named).map(|at| json(start + at)),
-            Some(Format::Csv) if is_named || !is_remark(line) => {
+            Some(Format::Csv) if is_named || !is_remark(line.trim_ascii()) => {
                 let dialect = Dialect::of_csv(line).unwrap_or(Dialect::Csv { delimiter: b',' });
                 Some((Body::Rows(Rows::new(dialect, start)), start))
             }

@@ -29,7 +29,7 @@ fn after_reasoning<'n>(cut: &Cut, start: &'n str) -> Option<&'n str> {
     // A text about such tags shows them within a line, or at the top of a block.
     let in_line =
         cut.mid_line() && rest.starts_with([' ', '`', '"', '.', ',']) && !cut.in_code_or_data();
-    let tops_block = cut.outline.block.is_some_and(|block| block.start == cut.line_start());
+    let tops_block = cut.opens_block() && !rest.trim_ascii_start().starts_with(['`', '~']);
     (cut.outline.reasoning.is_none() && !in_line && !tops_block).then_some(rest)
 }
 
@@ -47,6 +47,11 @@ impl Opening<'_, '_> {
         self.line.trim_end_matches(['*', '_', ' ']).ends_with([':', '：'])
     }
 
+    /// Whether a blank line follows the line.
+    fn is_paragraph(&self) -> bool {
+        words::after_line(self.next.trim_ascii_start()).starts_with(['\n', '\r'])
+    }
+
     /// Whether the line would be the end of a title, as in "Notes (continued)", or a value.
     fn ends_title(&self) -> bool {
         let Self { cut, next, .. } = self;
@@ -60,7 +65,8 @@ impl Opening<'_, '_> {
                 cut.line().ends_with([':', ',', ';', '|', '-', '"']) && words::count(self.line) <= 1
             }
         };
-        is_awaited && cut.breaks_before(next) == 0
+        let is_titled = matches!(cut.outline.body, Body::Lines) && words::count(cut.line()) > 0;
+        is_awaited && cut.breaks_before(next) == 0 && (is_titled || !self.is_paragraph())
     }
 
     /// "(continued)", or under a reopened fence "// ... previous code".
@@ -119,7 +125,7 @@ impl Opening<'_, '_> {
         let is_indented = words::indent(words::skip_blank_lines(self.next)) > 1;
         if !(phrase.personal || introduces && out_of_place)
             || is_indented
-            || self.follows_mark()
+            || (self.follows_mark() && !(introduces && self.is_paragraph()))
             || line.contains("be continued")
         {
             return false;
@@ -186,7 +192,7 @@ impl Opening<'_, '_> {
         if has_language && cut.in_code_or_data() && code::reopened(cut, rest).is_some() {
             return true;
         }
-        let is_paragraph = words::first_line(words::after_line(next)).trim().is_empty();
+
         let is_cut = cut.mid_line() && cut.gap().is_empty() && !words::ends_sentence(cut.line());
         let repeats = || {
             let splice = repeat::find(cut, rest).filter(|splice| !splice.doubtful);
@@ -206,7 +212,7 @@ impl Opening<'_, '_> {
                     && rows::starts_row(cut, table, rest)
                     && !rows::starts_row(cut, table, line)
             }
-            _ => self.introduces() && is_paragraph && is_cut && repeats(),
+            _ => self.introduces() && self.is_paragraph() && is_cut && repeats(),
         }
     }
 }

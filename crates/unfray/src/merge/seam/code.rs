@@ -57,7 +57,9 @@ pub fn reopened<'n>(cut: &Cut, next: &'n str) -> Option<(Fence, &'n str)> {
     let is_reopened = if is_content {
         cut.primed && same_language(open, language)
     } else if language.is_empty() {
-        cut.primed || (!next.starts_with(['\n', '\r']) && carries_on(cut, block, rest))
+        cut.primed
+            || (!next.starts_with(['\n', '\r'])
+                && (cut.opens_block() || carries_on(cut, block, rest)))
     } else if open.is_empty() {
         cut.primed || cut.outline.body_format().is_none_or(|body| body == format_of(language))
     } else {
@@ -66,9 +68,10 @@ pub fn reopened<'n>(cut: &Cut, next: &'n str) -> Option<(Fence, &'n str)> {
     (is_reopened && !rest.trim_ascii_start().is_empty()).then_some((fence, rest))
 }
 
-/// Whether `next` is the text of a comment or a quotation that has only its mark so far.
+/// Whether `next` is the text of a comment that has only its mark so far.
 fn awaits_comment(cut: &Cut, next: &str) -> bool {
-    cut.breaks_before(next) == 0
+    cut.outline.in_code()
+        && cut.breaks_before(next) == 0
         && cut.line().trim_matches([' ', '/', '!', '#', '*', '>']).is_empty()
 }
 

@@ -46,6 +46,11 @@ impl<'a> Cut<'a> {
         self.outline.in_code() || self.outline.body_format().is_some()
     }
 
+    /// Whether the last line opens a fenced block.
+    pub fn opens_block(&self) -> bool {
+        self.outline.block.is_some_and(|block| block.start == self.line_start())
+    }
+
     /// Whether the last line closes a fenced block.
     pub fn closes_block(&self) -> bool {
         self.outline.closed.is_some_and(|(_, line)| line == self.line_start())

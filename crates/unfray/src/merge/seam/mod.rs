@@ -96,6 +96,10 @@ impl Deciding<'_> {
         for _ in 0..LAYERS {
             match repeat::find(&cut, next) {
                 Some(splice) if splice.doubtful => doubtful = true,
+                // A header begins as the cut row does, with a pipe.
+                Some(splice)
+                    if splice.rule == Some(Rule::Restart) && rows::header(&cut, next).is_some() => {
+                }
                 Some(splice) => return splice,
                 None => {}
             }

@@ -28,8 +28,32 @@ pub fn whole_words(start: &str) -> usize {
     words::count(words::head(start, 256).trim_end_matches(words::in_word))
 }
 
-/// The join for a chunk that starts the cut sentence again, and words its end differently.
+/// The join for a chunk that says the cut sentence, or its end, again with some change.
 pub fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
+    sentence_anew(cut, next).or_else(|| tail_anew(cut, next))
+}
+
+/// The chunk repeats the last words, but starts them with a capital or swaps the word that was cut.
+fn tail_anew<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
+    let first =
+        next.chars().next().filter(|&c| words::in_word(c) && cut.text.ends_with(words::in_word))?;
+    let rest = &next[first.len_utf8()..];
+    let line = words::tail(cut.line(), 256);
+    let whole = line.trim_end_matches(words::in_word).len();
+    let mut starts = line
+        .char_indices()
+        .filter(|&(at, c)| c.to_lowercase().eq(first.to_lowercase()) && line[..at].ends_with(' '));
+    starts.find_map(|(at, c)| {
+        let at = at + c.len_utf8();
+        let same = words::shared(&line[at..], rest);
+        let is_repeat = at + same.len() >= whole && whole_words(same) >= 3;
+        let keep = cut.end - line.len() + at + same.len();
+        is_repeat.then(|| Splice::new(keep, &rest[same.len()..], Rule::RepeatedTail))
+    })
+}
+
+/// The chunk starts the cut sentence again, and words its end differently.
+fn sentence_anew<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     let new = if cut.primed { next.trim_ascii_start() } else { next.trim_start_matches(' ') };
     // After a comma or a stop, a sentence that starts like the one before is a figure of speech.
     let is_cut =
@@ -58,12 +82,17 @@ pub fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
 pub fn mend<'n>(cut: &Cut, next: &'n str, peeled: &[Rule]) -> Splice<'n> {
     let unspaced = words::skip_blank_lines(next);
     let (old, new) = (cut.line(), words::first_line(unspaced));
-    let is_prose = matches!(cut.outline.body, Body::Lines) && !cut.outline.in_code();
+    let is_row = matches!(cut.outline.body, Body::Rows(_)) && new.contains('|');
+    let is_prose = !cut.in_code_or_data() && !is_row;
     let is_title = heading_level(old).is_some();
     let mid_sentence = is_prose
         && !is_title
         && !words::ends_sentence(old)
-        && new.trim_start().starts_with(|c: char| c.is_lowercase() || words::is_unspaced(c));
+        && (words::breaks(cut.gap()) > 1 || words::is_connective(words::last(old)))
+        && new
+            .strip_prefix(' ')
+            .unwrap_or(new)
+            .starts_with(|c: char| c.is_lowercase() || words::is_unspaced(c));
     if !cut.mid_line() {
         return match (cut.loose, is_prose) {
             (true, _) if mid_sentence => space_words(cut, cut.plain_without_gap(unspaced)),

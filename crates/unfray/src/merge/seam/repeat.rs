@@ -4,7 +4,7 @@ use memchr::memmem;
 
 use super::overlap::{self, Overlap, solid};
 use super::{Cut, Splice, flaws, json, restart, rows};
-use crate::merge::outline::{Body, Entry, Item, heading_level};
+use crate::merge::outline::{Body, Entry, Item, heading_level, is_dashes};
 use crate::merge::{Rule, words};
 
 /// An overlap of this many bytes is long: it does not come about by chance.
@@ -103,12 +103,11 @@ impl<'a, 'n> Candidate<'a, 'n> {
     fn splice(&self) -> Splice<'n> {
         let Self { cut, next, overlap, .. } = self;
         let is_restart = self.starts_line() && cut.mid_line();
-        let rule = match is_restart {
-            _ if words::head(&cut.text[..overlap.start], 16).trim_ascii().is_empty() => {
-                Rule::FullRestart
-            }
-            true => Rule::Restart,
-            false => Rule::RepeatedTail,
+        let is_all = cut.text[..overlap.start].trim_ascii_end().is_empty();
+        let rule = match (is_all, is_restart) {
+            (true, _) => Rule::FullRestart,
+            (_, true) => Rule::Restart,
+            _ => Rule::RepeatedTail,
         };
         if is_restart && !self.is_exact() {
             return cut.restart(overlap.start, next).by(rule);
@@ -174,13 +173,24 @@ impl<'a, 'n> Candidate<'a, 'n> {
     /// Whether the two copies break their lines and words at the same places.
     fn spacing_agrees(&self) -> bool {
         let (cut, count) = (self.cut, words::count(words::head(self.piece, 256)));
-        let stops_short = !self.ends_chunk() && !cut.loose;
-        let line_goes_on = stops_short && !cut.mid_line() && !self.after.contains('\n');
-        let word_goes_on = stops_short && !cut.gap().is_empty() && self.after.is_empty();
+        let is_line = self.starts_line() && !self.piece.contains('\n');
+        let is_loose = cut.loose && (is_line || count >= 4) && heading_level(cut.line()).is_none();
+        let stops_short = !self.ends_chunk() && !is_loose;
+        if stops_short && !cut.mid_line() && !self.after.contains('\n') {
+            // The next line may well be this one with more to it.
+            let mid_word = self.piece.ends_with(char::is_alphabetic)
+                && self.rest().starts_with(char::is_alphabetic);
+            return if is_line {
+                mid_word && count >= 3 && !cut.outline.in_code()
+            } else {
+                count >= 8
+            };
+        }
         let line_begins = self.lead.contains('\n') && !self.starts_line();
+        let word_goes_on = stops_short && !cut.gap().is_empty() && self.after.is_empty();
         // Only a row or a line of code is padded anew.
         let is_respaced = !self.is_exact() && !self.starts_line();
-        !((line_goes_on || line_begins) && count < 8 || (word_goes_on || is_respaced) && count < 4)
+        count >= if line_begins { 8 } else { 4 * usize::from(word_goes_on || is_respaced) }
     }
 
     /// Whether the overlap is one line, and the lines around it have it twice running already.
@@ -254,7 +264,10 @@ impl<'a, 'n> Candidate<'a, 'n> {
         let stands_alone = words::first_line(self.rest()).trim().is_empty();
         let called_out = piece.ends_with(['!', '?', '！', '？'])
             && (1..=1 + usize::from(stands_alone)).contains(&words::count(piece));
-        if indented || (cut.primed && !is_closers(piece)) {
+        if piece.starts_with('|') && is_dashes(piece) && !cut.primed {
+            // The columns have had their say already.
+            Verdict::Real
+        } else if indented || (cut.primed && !is_closers(piece)) {
             Verdict::Repeat
         } else if is_mark {
             let is_whole = !cut.gap().is_empty() || piece.len() > 1;
@@ -320,7 +333,7 @@ impl<'a, 'n> Candidate<'a, 'n> {
             return Verdict::Real;
         }
         let is_hybrid = (run_on >= 8 && 3 * run_on >= size)
-            || matches!(&cut.outline.body, Body::Rows(it) if rows::may_be_hybrid(cut, it, piece, self.next));
+            || matches!(&cut.outline.body, Body::Rows(it) if rows::may_be_cells(cut, it, piece, self.next));
         // In a list, "a, ab" may go on ", abc".
         let separators = [',', ';', '|'];
         let is_next_item = piece.starts_with(separators)

@@ -79,11 +79,11 @@ pub fn is_keyed(cut: &Cut, rows: &Rows) -> bool {
     rows.count == 1 || tell_apart(name, &keys(cut, rows), cut.line())
 }
 
-/// Whether the overlap `piece` may be a real row: where rows are much alike, one can be the end of
-/// the row above it and the start of the row below it.
-pub fn may_be_hybrid(cut: &Cut, rows: &Rows, piece: &str, next: &str) -> bool {
-    let is_cells = !piece.starts_with(char::is_alphanumeric) && piece.len() < 32;
-    is_cells && words::breaks(piece) == 1 && flaws(cut, rows, cut.gap(), next) == Some(0)
+/// Whether the overlap `piece` may be real cells. A row may have the same cell twice, and where rows
+/// are much alike, one can be the end of the row above it and the start of the row below it.
+pub fn may_be_cells(cut: &Cut, rows: &Rows, piece: &str, next: &str) -> bool {
+    let is_near = words::breaks(piece) == 0 || (words::breaks(piece) == 1 && piece.len() < 32);
+    piece.starts_with([',', ';', '|']) && is_near && flaws(cut, rows, cut.gap(), next) == Some(0)
 }
 
 /// What follows the header with which `next` starts the open table or CSV again.
@@ -133,14 +133,15 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
             && old.closed;
         return (is_row && new.ended && (cut.primed || is_lost)).then(|| cut.new_line(1, next));
     }
+    let same_key = old.cells[0].trim_matches('*') == new.cells[0].trim_matches('*')
+        && !old.cells[0].is_empty();
+    let is_own_row = cut.primed && is_row && new.ended && (same_key || is_whole(&old, columns));
     let gap = if cut.loose { "" } else { cut.gap() };
-    if flaws(cut, rows, gap, next) == Some(0) && !(cut.primed && is_row && new.ended) {
+    if flaws(cut, rows, gap, next) == Some(0) && !is_own_row {
         return (cut.loose && !own_line).then(|| cut.plain_without_gap(next));
     } else if !is_row {
         return None;
     }
-    let same_key = old.cells[0].trim_matches('*') == new.cells[0].trim_matches('*')
-        && !old.cells[0].is_empty();
     let is_keyed = || are_distinct(&keys(cut, rows));
     let runs_on = cut.breaks_before(next) == 0 && !cut.text.ends_with('\r');
     if is_whole(&old, columns) {
@@ -153,7 +154,7 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
     // After a line break, a short row may be just a short row.
     let is_cut =
         runs_on || cut.primed || !old.closed || (is_keyed() && new.text.starts_with(old.text));
-    if is_cut && (same_key || cut.primed && old.cells.len() == 1) {
+    if is_cut && same_key {
         return Some(cut.restart(rows.row, next));
     }
     // The model has skipped the rest of the cut row.
