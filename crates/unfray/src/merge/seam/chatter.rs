@@ -200,7 +200,7 @@ impl Opening<'_, '_> {
             splice.is_some_and(|splice| is_long(&splice) && !splice.rest.starts_with(['\n', '\r']))
         };
         match &cut.outline.body {
-            _ if words::leading_space(next).contains('\n') => false,
+            _ if words::leading_space(next).contains(['\n', ' ']) => false,
             Body::Json(scan) if !scan.in_string() => {
                 let is_sound =
                     scan.faults == 0 && scan.frames.first().is_some_and(|it| it.count > 0);

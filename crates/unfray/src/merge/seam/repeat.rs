@@ -248,7 +248,8 @@ impl<'a, 'n> Candidate<'a, 'n> {
             let mid_word = piece.ends_with(char::is_alphabetic)
                 && self.rest().starts_with(char::is_alphabetic);
             let unfinished = !cut.gap().is_empty() || piece.ends_with([',', '(', '=']) || mid_word;
-            let evident = self.overlap.size >= LONG || (unfinished && words::count(piece) >= 3);
+            let is_long = self.overlap.size >= LONG && (unfinished || !cut.outline.in_code());
+            let evident = is_long || (unfinished && words::count(piece) >= 3);
             return if evident && self.same_indent() { Verdict::Repeat } else { Verdict::Real };
         }
         if piece.bytes().all(|byte| byte.is_ascii_digit())
@@ -359,7 +360,8 @@ impl<'a, 'n> Candidate<'a, 'n> {
             _ if !has_letters => cut.primed && count >= 2,
             0 => false,
             _ if cut.primed => chars >= 3,
-            1 if !starts_word => runs_together && chars >= 8,
+            // A model takes up again at the start of a word.
+            _ if !starts_word => self.overlap.len + cut.gap().len() > LONG,
             1 if runs_together => {
                 chars >= 5 || words::is_connective(piece) || (chars == 4 && self.completes_word())
             }

@@ -31,7 +31,12 @@ pub fn resume<'n>(cut: &Cut, parents: &Parents, next: &'n str) -> Option<Splice<
         && new.indent == 0
         && !cut.primed
         && (old.key.is_none() || old.key != new.key);
-    if is_value {
+    // After the start of a key, it is the rest of that key.
+    let is_key = cut.text.ends_with(words::in_word)
+        && next.starts_with(words::in_word)
+        && !cut.primed
+        && Entry::parse(cut.line()).is_none_or(|entry| entry.key.is_none());
+    if is_value || is_key {
         return None;
     }
     restart(cut, parents, new, next).or_else(|| {
