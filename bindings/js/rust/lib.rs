@@ -2,6 +2,8 @@
 //!
 //! Each entry point is this crate with one cargo feature.
 
+#[cfg(feature = "ask")]
+mod ask;
 #[cfg(feature = "context")]
 mod context;
 pub mod errors;

@@ -40,6 +40,16 @@ fn opens(open: &[Open], text: &str) -> Value {
     open.iter().map(convert).collect()
 }
 
+/// `seams`, with offsets that index `text`.
+pub fn seams(seams: &[core::Seam], text: &str) -> Value {
+    let mut indexer = Indexer::new(text);
+    Value::from_iter(seams.iter().map(|seam| {
+        let mut fields = json!(seam);
+        fields["offset"] = indexer.index(seam.offset).into();
+        fields
+    }))
+}
+
 fn edit(edit: Edit) -> Vec<String> {
     vec![edit.take_back, edit.append]
 }
@@ -91,19 +101,13 @@ impl Outcome {
     /// The other fields of `Merged` in merge.ts, with the span of the text in place of the text.
     pub fn fields(&self) -> JsValue {
         let (merged, text) = (&self.merged, self.merged.text());
-        let mut indexer = Indexer::new(text);
-        let seams = Value::from_iter(merged.seams().iter().map(|seam| {
-            let mut fields = json!(seam);
-            fields["offset"] = indexer.index(seam.offset).into();
-            fields
-        }));
         values::serialize(&json!({
             "span": Indexer::new(merged.reply()).span(merged.span()),
             "format": merged.format().name(),
             "complete": merged.is_complete(),
             "open": opens(merged.open(), text),
             "chunkSizes": self.sizes,
-            "seams": seams,
+            "seams": seams(merged.seams(), text),
         }))
     }
 

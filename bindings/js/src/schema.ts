@@ -38,6 +38,8 @@ export type Infer<S> = S extends StandardSchema
 export interface Prepared {
   /** Where schema.rs holds it compiled, or 0. Good until the next schema's slot is asked for. */
   slot(): number;
+  /** The JSON Schema, if there is one. */
+  json?: string | undefined;
   /** Turns a valid value into the caller's type, or throws an `InvalidError`. */
   convert?: ((value: unknown) => unknown) | undefined;
 }
@@ -56,8 +58,8 @@ export function prepare(schema: Schema): Prepared {
     // What JSON Schema cannot say, such as a date, is left to the library's own validation.
     const libraryOptions = { unrepresentable: "any" };
     const json = standard.jsonSchema?.input({ target: "draft-2020-12", libraryOptions });
-    const slot = json ? compiled(json).slot : () => 0;
-    prepared = { slot, convert: (value) => accepted(standard.validate(value)) };
+    const source = json ? compiled(json) : { slot: () => 0 };
+    prepared = { ...source, convert: (value) => accepted(standard.validate(value)) };
     standards.set(schema, prepared);
   }
   return prepared;
@@ -71,7 +73,7 @@ function compiled(schema: unknown): Prepared {
   const json = stringify(schema);
   const slot = () => slots.get(json) ?? compile(json);
   slot();
-  return { slot };
+  return { slot, json };
 }
 
 function compile(json: string): number {

@@ -1,5 +1,6 @@
 //! `unfray._native`: type conversion between Python and the core, and nothing more.
 
+mod ask;
 mod batch;
 mod context;
 mod errors;
@@ -28,6 +29,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(cli, module)?)?;
     module.add_class::<schema::Schema>()?;
+    module.add_class::<ask::Exchange>()?;
     context::register(module)?;
     module.add_class::<stream::Stream>()?;
     extract::register(module)?;

@@ -78,6 +78,18 @@ fn opens<'py>(py: Python<'py>, open: &[core::Open], text: &str) -> PyResult<Vec<
     open.iter().map(|open| class.call1((open.kind.name(), indexer.index(open.offset)))).collect()
 }
 
+pub fn seams<'py>(py: Python<'py>, seams: &[core::Seam], text: &str) -> PyResult<Vec<Object<'py>>> {
+    static SEAM: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let class = SEAM.import(py, "unfray._merge", "Seam")?;
+    let mut indexer = Indexer::new(text);
+    let convert = |seam: &core::Seam| {
+        let rules: Vec<_> = seam.rules.iter().map(|rule| rule.name()).collect();
+        let (offset, rule) = (indexer.index(seam.offset), seam.rule.name());
+        class.call1((seam.chunk, offset, rule, rules, &seam.removed, &seam.inserted, seam.doubtful))
+    };
+    seams.iter().map(convert).collect()
+}
+
 fn edit<'py>(py: Python<'py>, edit: core::Edit) -> PyResult<Object<'py>> {
     static EDIT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     EDIT.import(py, "unfray._merge", "Edit")?.call1((edit.take_back, edit.append))
@@ -144,23 +156,7 @@ impl Merged {
     /// One seam for each chunk with text in it, after the first.
     #[getter]
     fn seams<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
-        static SEAM: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let class = SEAM.import(py, "unfray._merge", "Seam")?;
-        let mut indexer = Indexer::new(self.core.text());
-        let convert = |seam: &core::Seam| {
-            let rules: Vec<_> = seam.rules.iter().map(|rule| rule.name()).collect();
-            let (offset, rule) = (indexer.index(seam.offset), seam.rule.name());
-            class.call1((
-                seam.chunk,
-                offset,
-                rule,
-                rules,
-                &seam.removed,
-                &seam.inserted,
-                seam.doubtful,
-            ))
-        };
-        self.core.seams().iter().map(convert).collect()
+        seams(py, self.core.seams(), self.core.text())
     }
 
     /// The JSON or YAML value, repaired and validated. Raises an `ExtractError` as `extract` does.

@@ -10,6 +10,7 @@ use crate::values;
 #[pyclass(frozen, module = "unfray._native")]
 pub struct Schema {
     pub core: unfray::Schema,
+    pub json: std::sync::Arc<str>,
     /// Makes an instance from a valid value; `None` for a plain JSON Schema.
     convert: Option<Py<PyAny>>,
 }
@@ -21,7 +22,11 @@ impl Schema {
         let unusable = |error: &dyn std::fmt::Display| PyValueError::new_err(error.to_string());
         let source: serde_json::Value =
             serde_json::from_str(json).map_err(|error| unusable(&error))?;
-        Ok(Self { core: unfray::Schema::new(&source).map_err(|error| unusable(&error))?, convert })
+        Ok(Self {
+            core: unfray::Schema::new(&source).map_err(|error| unusable(&error))?,
+            json: json.into(),
+            convert,
+        })
     }
 }
 

@@ -22,16 +22,26 @@ from ._report import Repair, Report
 
 if TYPE_CHECKING:
     from . import context
+    from ._answer import Answer, AskError, AskUpdate, Round, Usage
+    from ._ask import ask, ask_async, ask_stream, ask_stream_async
 else:
 
     def __getattr__(name: str) -> object:
-        """Loads `unfray.context` on first use, which keeps `import unfray` quick."""
-        if name != "context":
+        """Loads `context` and `ask` on first use, which keeps `import unfray` quick."""
+        if name not in __all__:
             raise AttributeError(f"module 'unfray' has no attribute {name!r}")
-        return importlib.import_module(".context", __name__)
+        if name == "context":
+            return importlib.import_module(".context", __name__)
+        module = importlib.import_module(
+            "._ask" if name.startswith("ask") else "._answer", __name__
+        )
+        return globals().setdefault(name, getattr(module, name))
 
 
 __all__ = [
+    "Answer",
+    "AskError",
+    "AskUpdate",
     "Edit",
     "ExtractError",
     "Extractor",
@@ -43,11 +53,17 @@ __all__ = [
     "Open",
     "Repair",
     "Report",
+    "Round",
     "Seam",
     "Stream",
     "TruncatedError",
     "Update",
+    "Usage",
     "__version__",
+    "ask",
+    "ask_async",
+    "ask_stream",
+    "ask_stream_async",
     "context",
     "extract",
     "extract_many",

@@ -102,12 +102,19 @@ impl Args {
 
 /// Compiles the JSON Schema in a JSON or YAML file. A person wrote it, so it is not repaired.
 pub fn read_schema(path: &Path) -> Result<Schema, Failure> {
+    read_schema_and_json(path).map(|(schema, _)| schema)
+}
+
+/// As [`read_schema`], with the schema as JSON text in the file's order.
+pub fn read_schema_and_json(path: &Path) -> Result<(Schema, String), Failure> {
     let text = io::read_text(Some(path))?;
     let is_json =
         text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('{');
     let reader =
         Extractor::new().strict(true).format(if is_json { Format::Json } else { Format::Yaml });
-    let schema = reader.report(&text).and_then(|report| Schema::new(&report.value()));
+    let schema = reader
+        .report(&text)
+        .and_then(|report| Ok((Schema::new(&report.value())?, report.value().to_string())));
     schema.map_err(|error| {
         Failure::Fault(format!("cannot use {} as a schema: {error}", path.display()))
     })

@@ -1,6 +1,7 @@
 //! The `unfray` command as a function, so that the Python package can carry it too.
 
 mod apply;
+mod ask;
 mod batch;
 mod context;
 mod document;
@@ -36,6 +37,8 @@ enum Command {
     Extract(extract::Args),
     /// Join a reply that was cut at the token limit with its continuations.
     Merge(merge::Args),
+    /// Ask a model, continue its reply while it is cut, and ask again while its data is invalid.
+    Ask(ask::Args),
     /// List the `:::ai` blocks of a Markdown document as JSON, or write one.
     Transcript(transcript::Args),
     /// Turn a Markdown document, with its `:::ai` blocks, into one self-contained HTML page.
@@ -53,6 +56,7 @@ impl Command {
         match self {
             Self::Extract(args) => extract::run(args),
             Self::Merge(args) => merge::run(args),
+            Self::Ask(args) => ask::run(args),
             Self::Transcript(args) => transcript::run(args),
             Self::Render(args) => render::run(args),
             Self::Document(args) => document::run(args),

@@ -2,6 +2,8 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "ask")]
+pub mod ask;
 #[cfg(feature = "context")]
 pub mod context;
 mod error;

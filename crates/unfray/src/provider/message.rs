@@ -3,6 +3,7 @@
 use base64::Engine;
 use serde_json::Value;
 
+use super::Node;
 use crate::{Error, ErrorKind, Result};
 
 /// Who speaks.
@@ -76,6 +77,34 @@ impl Message {
         Self::new(Role::Assistant, text)
     }
 
+    /// Reads a `role` with its `content` or `parts`, as the providers' APIs take them.
+    ///
+    /// # Errors
+    ///
+    /// `Invalid` for anything else, such as a tool's call or result.
+    pub fn read<'a>(node: &impl Node<'a>) -> Result<Self> {
+        let unfit = |why: &str| Error::new(ErrorKind::Invalid, format!("a message {why}"));
+        let role = match node.string_at("role").as_deref() {
+            Some("system" | "developer") => Role::System,
+            Some("user") => Role::User,
+            Some("assistant" | "model") => Role::Assistant,
+            _ => return Err(unfit("needs the role system, user or assistant")),
+        };
+        if !node.list_at("tool_calls").is_empty() {
+            return Err(unfit("cannot hold tool calls"));
+        }
+        let content = node.member("content").or_else(|| node.member("parts"));
+        let parts: Result<Vec<_>> = match content {
+            Some(content) if content.list().next().is_some() => {
+                content.list().map(|part| Part::read(&part)).collect()
+            }
+            content => content
+                .and_then(|content| Some(vec![Part::Text(content.string()?.into())]))
+                .ok_or_else(|| unfit("needs a string or a list of parts as its content")),
+        };
+        Ok(Self { role, parts: parts? })
+    }
+
     /// Shows `image` after the earlier images and before the text, where models read it best.
     #[must_use]
     pub fn image(mut self, image: Image) -> Self {
@@ -117,6 +146,24 @@ impl Message {
             self.text().into()
         } else {
             self.wire_parts(text, image).into()
+        }
+    }
+}
+
+impl Part {
+    /// Text and images are understood, so that they suit every provider, unless that would lose a setting.
+    fn read<'a>(part: &impl Node<'a>) -> Result<Self> {
+        let image = part.member("image_url");
+        let has_setting = part.member("cache_control").is_some()
+            || image.iter().chain([part]).any(|node| node.member("detail").is_some());
+        let text = part.string().or_else(|| part.string_at("text"));
+        let url = image.and_then(|image| image.string().or_else(|| image.string_at("url")));
+        match (text, url) {
+            (Some(text), _) if !has_setting => Ok(Self::Text(text.into())),
+            (_, Some(url)) if !has_setting => Ok(Self::Image(Image::from_url(url))),
+            _ => serde_json::from_str(&part.json()).map(Self::Native).map_err(|_| {
+                Error::new(ErrorKind::Invalid, "a part of a message must be plain JSON data")
+            }),
         }
     }
 }

@@ -28,6 +28,7 @@ pub struct Response<'a> {
 
 /// Token counts, where the provider gives them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "ask", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Usage {
     /// The tokens of the prompt, cached ones included.
@@ -68,6 +69,11 @@ impl<'a> Response<'a> {
             response.id = Some(id.string().unwrap_or_else(|| id.json().into()));
         }
         Some(response)
+    }
+
+    /// Text from a source that is no provider, and any provider's word for how it ended.
+    pub fn of_text(text: impl Into<Cow<'a, str>>, finish_reason: Option<Cow<'a, str>>) -> Self {
+        Self { text: text.into(), ..Self::default() }.ended(finish_reason)
     }
 
     /// Reads one event of a stream: its `text` is the next piece of the reply. An event that says

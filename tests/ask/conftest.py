@@ -1,0 +1,8 @@
+import pytest
+from scripted import Server
+
+
+@pytest.fixture
+def server():
+    with Server() as server:
+        yield server
