@@ -145,7 +145,7 @@ impl Editor<'_> {
         change.allow(&["featureId", "path", "attributes", "text"])?;
         let name = change.target()?;
         let place = self.draft.find(name)?;
-        let none = Fields::new();
+        let none = Fields::default();
         let attributes = match (change.get("attributes"), change.get("text")) {
             (None, None) => return Err(invalid("it needs attributes or text")),
             (None, Some(_)) => &none,
@@ -380,11 +380,13 @@ impl Editor<'_> {
 
 fn add_empty_list(fields: &mut Fields, keys: &[Str]) {
     match keys {
-        [key] if key.ends_with(BY_ID) => _ = fields.insert(key.clone(), Value::map(Fields::new())),
+        [key] if key.ends_with(BY_ID) => {
+            _ = fields.insert(key.clone(), Value::map(Fields::default()))
+        }
         [key] => _ = fields.insert(key.clone(), Value::list(Vec::new())),
         [outer, rest @ ..] => {
             if let Value::Map(_, inner) =
-                fields.entry(outer.clone()).or_insert_with(|| Value::map(Fields::new()))
+                fields.entry(outer.clone()).or_insert_with(|| Value::map(Fields::default()))
             {
                 add_empty_list(Arc::make_mut(inner), rest);
             }

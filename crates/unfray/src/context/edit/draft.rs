@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
 
     fn register_children(&mut self, place: Place) {
         let element = self.nodes[place].element.clone();
-        let children = element.elements().filter(|_| !element.is_inline());
+        let children = element.blocks();
         self.nodes[place].children =
             children.map(|child| self.register(child.clone(), place)).collect();
     }

@@ -31,9 +31,9 @@ fn field_value(child: &Element) -> Value {
 
 /// The attributes of `element`, and those of its children that are fields.
 pub(super) fn fields_of(element: &Element) -> Fields {
-    let mut fields = Fields::new();
+    let mut fields = Fields::default();
     let mut repeated = Vec::new();
-    for child in element.elements().filter(|child| is_field(child) && !element.is_inline()) {
+    for child in element.blocks().filter(|child| is_field(child)) {
         repeated.extend(fields.insert(child.tag.clone(), field_value(child)).map(|_| &child.tag));
     }
     for tag in repeated {

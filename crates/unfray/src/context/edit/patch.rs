@@ -153,7 +153,7 @@ pub(super) fn patch(target: &mut Value, changes: &Fields) -> Result<()> {
             (Value::Null, _) => _ = holder.shift_remove(&key),
             (Value::Map(_, inner), Some(_)) => patch(old, inner)?,
             (Value::List(_, items), Some(_)) if key.ends_with(BY_ID) => {
-                *old = Value::map(Fields::new());
+                *old = Value::map(Fields::default());
                 items.iter().try_for_each(|item| put(old, item.clone(), Position::Last))?;
             }
             _ => *old = given,

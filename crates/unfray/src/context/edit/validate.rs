@@ -119,7 +119,13 @@ impl<'a> Checker<'a> {
                 // These depend on another element, which may have changed.
                 let borrowed = kind.attributes.iter().filter(|(_, rule)| rule.of.is_some());
                 borrowed.for_each(|(name, rule)| {
-                    checker.value(&element.label(), name, rule, &fields_of(element), &Fields::new())
+                    checker.value(
+                        &element.label(),
+                        name,
+                        rule,
+                        &fields_of(element),
+                        &Fields::default(),
+                    )
                 });
             }
         }

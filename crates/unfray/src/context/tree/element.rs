@@ -138,6 +138,12 @@ impl Element {
         self.children.iter().filter_map(Child::as_element)
     }
 
+    /// The child elements, unless they stand in the flow of a text.
+    pub fn blocks(&self) -> impl Iterator<Item = &Arc<Self>> {
+        let children = if self.is_inline() { &[] } else { &self.children[..] };
+        children.iter().filter_map(Child::as_element)
+    }
+
     pub fn child(&self, tag: &str) -> Option<&Arc<Self>> {
         self.elements().find(|child| &*child.tag == tag)
     }

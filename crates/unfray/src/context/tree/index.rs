@@ -16,7 +16,7 @@ pub(crate) struct Index {
     /// For each slot, the slot just past its last descendant.
     ends: Vec<Slot>,
     /// The first slot that answers to each id, and whether others do too.
-    names: HashMap<Str, (Slot, bool)>,
+    names: HashMap<Str, (Slot, bool), foldhash::fast::RandomState>,
     handles: OnceLock<HashMap<Str, Slot>>,
 }
 
@@ -41,9 +41,7 @@ impl Index {
                 .and_modify(|known| known.1 = true)
                 .or_insert((slot, false));
         }
-        if !element.is_inline() {
-            element.elements().for_each(|child| self.add(child, slot));
-        }
+        element.blocks().for_each(|child| self.add(child, slot));
         self.ends[slot] = self.elements.len();
     }
 

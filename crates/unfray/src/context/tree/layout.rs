@@ -116,13 +116,13 @@ impl Layout {
         let mut parts = self.fields(outline, Some(before));
         parts.extend(self.state.as_deref().map(Str::from).zip(state));
         match wrapper {
-            Some(name) => Fields::from([(name.clone(), Value::Map(Home::New, parts.into()))]),
+            Some(name) => Fields::from_iter([(name.clone(), Value::Map(Home::New, parts.into()))]),
             None => parts,
         }
     }
 
     fn fields(&self, map: &Element, before: Option<&Fields>) -> Fields {
-        let mut fields = Fields::new();
+        let mut fields = Fields::default();
         for part in map.elements() {
             if let Shape::Ordered = part.shape {
                 let order = before.and_then(|before| self.order_of(part, before));

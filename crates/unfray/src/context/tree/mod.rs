@@ -8,4 +8,4 @@ mod value;
 
 pub(super) use element::{Child, Element, Gap, Shape};
 pub(super) use index::{Index, Slot};
-pub(super) use value::{Fields, Home, Run, Str, Text, Value, sort_fields};
+pub(super) use value::{Fields, Home, Run, Str, Text, Value, attribute_order, sort_fields};

@@ -14,7 +14,7 @@ use crate::{Data, MAX_DEPTH};
 pub(crate) type Str = Arc<str>;
 
 /// Named values. Their order counts when they are written, but not when they are compared.
-pub(crate) type Fields = IndexMap<Str, Value>;
+pub(crate) type Fields = IndexMap<Str, Value, foldhash::fast::RandomState>;
 
 /// Whether a container is a Yjs shared type, and which one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -64,13 +64,18 @@ pub(crate) struct Run {
 
 /// Puts `id` first and the rest in order. Yjs keeps no order, and prompts must not vary.
 pub(crate) fn sort_fields(fields: &mut Fields) {
-    fields.sort_unstable_by(|a, _, b, _| (&**a != "id", a).cmp(&(&**b != "id", b)));
+    fields.sort_unstable_by(|a, _, b, _| attribute_order(a, b));
+}
+
+/// The order of [`sort_fields`].
+pub(crate) fn attribute_order(a: &str, b: &str) -> std::cmp::Ordering {
+    (a != "id", a).cmp(&(b != "id", b))
 }
 
 impl Text {
     /// A new `Y.XmlText` without formatting.
     pub fn plain(text: &str) -> Self {
-        let run = Run { content: text.into(), marks: Fields::new() };
+        let run = Run { content: text.into(), marks: Fields::default() };
         Self {
             is_xml: true,
             runs: Vec::from_iter((!text.is_empty()).then_some(run)),

@@ -20,12 +20,13 @@ pub(super) fn escape(name: &str) -> Cow<'_, str> {
             || (c == '_' && name[at..].starts_with("_x"))
             || (at == 0 && name == "xmlns")
     };
+    if name.bytes().all(|byte| byte.is_ascii_alphabetic()) && !["", "xmlns"].contains(&name) {
+        return Cow::Borrowed(name);
+    }
     if name.is_empty() {
         return Cow::Borrowed(EMPTY);
     }
-    if !name.char_indices().any(must_escape) {
-        return Cow::Borrowed(name);
-    }
+
     let mut escaped = String::new();
     for (at, c) in name.char_indices() {
         if must_escape((at, c)) {

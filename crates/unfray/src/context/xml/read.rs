@@ -224,7 +224,7 @@ impl Node {
             runs: Vec::new(),
             pending: None,
         };
-        flow.add(self.pieces, &Fields::new(), has_text);
+        flow.add(self.pieces, &Fields::default(), has_text);
         flow.end_text();
         element.children = flow.children;
         element.into()

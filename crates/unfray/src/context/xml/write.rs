@@ -92,6 +92,15 @@ const SPECIAL: [u8; 256] = {
 const IN_TEXT: u8 = 1;
 const IN_ATTRIBUTE: u8 = 2;
 
+fn first_special(text: &[u8], place: u8) -> Option<usize> {
+    let is_special = |byte: &u8| SPECIAL[usize::from(*byte)] & place != 0;
+    // Whole chunks are passed over without a branch for each byte.
+    let is_plain =
+        |chunk: &&[u8; 16]| !chunk.iter().fold(false, |found, byte| found | is_special(byte));
+    let start = text.as_chunks().0.iter().take_while(is_plain).count() * 16;
+    text[start..].iter().position(is_special).map(|at| start + at)
+}
+
 struct Writer<W> {
     out: W,
     /// Whether to leave out what only helps a reader: keys, and the guarding of white space.
@@ -108,7 +117,7 @@ impl<W: Write> Writer<W> {
     }
 
     fn escaped(&mut self, mut text: &str, place: u8) -> fmt::Result {
-        while let Some(at) = text.bytes().position(|byte| SPECIAL[usize::from(byte)] & place != 0) {
+        while let Some(at) = first_special(text.as_bytes(), place) {
             self.put([&text[..at]])?;
             let mut rest = text[at..].chars();
             match rest.next().unwrap_or_default() {

@@ -52,7 +52,7 @@ pub(super) fn check(update: &[u8]) -> Result<HashMap<&[u8], Usage>> {
                 Anchor::Beside(left, right) => [left, right],
                 Anchor::None | Anchor::Root(_) => [None, None],
             }
-            .map(|id| id.map(|id| finder.find(id)).transpose());
+            .map(|id| id.map(|id| finder.find(id, at)).transpose());
             let (left, right) = (left?, right?);
             // A client's blocks are made one after another, so each also depends on the last.
             let previous = (block.clock > 0).then(|| at - 1);
@@ -128,13 +128,18 @@ struct Finder<'a> {
 }
 
 impl Finder<'_> {
-    fn find(&mut self, (client, clock): Id) -> Result<usize> {
+    /// The block that holds an id. It is most often just before the block `near`, which names it.
+    fn find(&mut self, (client, clock): Id, near: usize) -> Result<usize> {
         if self.client.is_none_or(|(known, _)| known != client) {
             self.client = self.skeleton.clients.get(&client).map(|history| (client, history));
         }
         let (_, history) =
             self.client.filter(|(_, history)| clock < history.end).ok_or_else(wire::incomplete)?;
-        let blocks = &self.skeleton.blocks[history.blocks.clone()];
-        Ok(history.blocks.start + blocks.partition_point(|block| block.clock <= clock) - 1)
+        let (all, mut range) = (&self.skeleton.blocks, history.blocks.clone());
+        let nearby = near.saturating_sub(16).max(range.start)..near;
+        if range.contains(&near) && all[nearby.start].clock <= clock && clock < all[near].clock {
+            range = nearby;
+        }
+        Ok(range.start + all[range].partition_point(|block| block.clock <= clock) - 1)
     }
 }

@@ -139,7 +139,10 @@ fn insert(delta: &mut Vec<Delta<In>>, units: &[Unit]) -> Result<()> {
             Some(text) => Value::String(text.into()),
             None => units[0].run.content.clone(),
         };
-        delta.push(Delta::Inserted(seed(&content)?, formats(&Fields::new(), &units[0].run.marks)?));
+        delta.push(Delta::Inserted(
+            seed(&content)?,
+            formats(&Fields::default(), &units[0].run.marks)?,
+        ));
     }
     Ok(())
 }

@@ -68,7 +68,7 @@ enum Identity {
 impl Writer<'_> {
     /// Makes the shared type at `branch`, which holds `old` or is empty, hold `new`.
     pub fn update(&mut self, branch: BranchPtr, old: Option<&Value>, new: &Value) -> Result<()> {
-        let none = Fields::new();
+        let none = Fields::default();
         match (old, new) {
             (Some(Value::Map(_, a)), Value::Map(_, b)) if Arc::ptr_eq(a, b) => Ok(()),
             (Some(Value::Xml(a)), Value::Xml(b)) if Arc::ptr_eq(a, b) => Ok(()),

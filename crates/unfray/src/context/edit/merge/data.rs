@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
-
 use super::align::{Member, arrange};
 use super::conflict;
 use crate::Result;
@@ -83,7 +81,7 @@ fn members(
     deletes: bool,
     place: &str,
 ) -> Result<Fields> {
-    let mut merged = Fields::new();
+    let mut merged = Fields::default();
     for (key, now) in present {
         let (before, place) = (shown.and_then(|shown| shown.get(key)), format!("{key} in {place}"));
         match (before, edited.get(key)) {
@@ -119,7 +117,7 @@ pub(in crate::context::edit) fn members_of(value: &Value) -> Option<Fields> {
 /// The items of a list in which each has an id of its own.
 fn by_id(list: &Value) -> Option<Fields> {
     let items = list.as_list()?;
-    let filed: IndexMap<_, _> =
+    let filed: Fields =
         items.iter().map(|item| Some((item.id()?.into(), item.clone()))).collect::<Option<_>>()?;
     (filed.len() == items.len()).then_some(filed)
 }

@@ -31,7 +31,7 @@ struct Atom<'a> {
 
 impl<'a> Atom<'a> {
     fn new(content: Content<'a>) -> Self {
-        Self { content, marks: Cow::Owned(Fields::new()), text: None }
+        Self { content, marks: Cow::Owned(Fields::default()), text: None }
     }
 
     /// What a model sees of the content. Only words can start with a letter.
@@ -271,7 +271,7 @@ pub(in crate::context::edit) fn retext(children: &[Child], text: &str) -> Vec<Ch
             replaced
         };
         let mut marks =
-            neighbours.first().map_or_else(Fields::new, |&at| Fields::clone(&old[at].marks));
+            neighbours.first().map_or_else(Fields::default, |&at| Fields::clone(&old[at].marks));
         marks.retain(|name, value| {
             neighbours.iter().all(|&at| old[at].marks.get(name) == Some(value))
         });
