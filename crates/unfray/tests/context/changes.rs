@@ -159,6 +159,11 @@ fn without_a_profile_references_are_learnt_from_the_document() {
         "refers to s1, which does not exist",
     );
     live.refuses(json!([fillet("s1", "e2")]), "already used");
+    live.refuses(json!([modify("s1", json!({"points": "none"}))]), "must be a JSON list");
+    live.change(json!([modify("s2", json!({"points": {"p2": {"x": 31}, "p3": null}}))]));
+    live.has(r#""fixed":true},{"id":"p2","x":31,"y":15}]"#);
+    Live::open("maps")
+        .refuses(json!([modify(MAP_EXTRUDE, json!({"distance": "deep"}))]), "must stay a number");
     live.change(
         json!([{"type": "add", "feature": {"type": "loft", "id": "l1", "anything": "goes"}}]),
     );
@@ -344,6 +349,9 @@ fn the_list_is_found_in_prose_and_never_applied_when_cut() {
         ErrorKind::Truncated,
         "cut",
     );
+    let yaml = "```yaml\nchanges:\n  - type: modify\n    featureId: e1\n    attributes:\n      distance: 12";
+    assert_refused(document.apply(yaml), ErrorKind::Truncated, "");
+    assert_eq!(document.apply(&*format!("{yaml}5\n```")).unwrap().changes.len(), 1);
     assert_refused(document.apply("I cannot do that."), ErrorKind::NotFound, "holds no edit");
     assert_eq!(
         document.apply("{changes: [{type: 'remove', featureId: 'e2',},]}").unwrap().changes[0].id,

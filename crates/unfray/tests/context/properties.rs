@@ -106,14 +106,13 @@ fn xml_document(nodes: &[Node]) -> Live {
     Live::new(|txn| {
         let root = txn.get_or_insert_xml_fragment("features");
         // XML spells marks and elements alike, so the document must know which name is which.
-        let first = Node::Element {
-            tag: "p",
-            id: Some(99),
+        let marked = |tag| Node::Element {
+            tag,
+            id: None,
             note: None,
             children: vec![Node::Text(vec![("x".into(), 3)])],
         };
-        let empty = |tag| Node::Element { tag, id: None, note: None, children: Vec::new() };
-        fill(txn, &root, &[first, empty("box"), empty("a b")]);
+        fill(txn, &root, &["p", "box", "a b"].map(marked));
         fill(txn, &root, nodes);
     })
 }

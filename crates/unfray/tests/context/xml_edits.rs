@@ -199,7 +199,7 @@ fn cut_or_ill_formed_xml_is_refused() {
     }
     for (old, new, because) in [
         ("</features>", "</feature>", "not well-formed at line 24"),
-        ("&amp;", "&bogus;", "not well-formed"),
+        ("&amp;", "&bogus;", "bogus"),
         ("op=\"add\"", "op=\"add\" op=\"cut\"", "not well-formed"),
         ("[]</constraints>", "[{]</constraints>", "valid JSON"),
         ("<meta>", "<extras/><meta>", "cannot stand directly in <model>"),
@@ -290,4 +290,41 @@ fn the_start_of_a_clipped_text_can_be_edited() {
         .diff(&live.doc.transact(), yrs::types::text::YChange::identity);
     assert_eq!(pieces[1].attributes.as_ref().unwrap()["bold"], Any::Bool(true));
     assert_eq!(pieces[2].insert, yrs::Out::Any(format!(" \x07 {tail}").into()));
+}
+
+#[test]
+fn words_that_stand_for_content_never_replace_it() {
+    let live = Live::open("bracket");
+    let view = live.view(None);
+    let (start, end) =
+        (view.xml().find("<points>").unwrap(), view.xml().find("</sketch>").unwrap());
+    let points = view.xml()[start + "<points>".len()..].split('<').next().unwrap();
+    for view_or_not in [Some(&view), None] {
+        for (content, stand_in) in
+            [(points, "..."), (points, "<!-- same -->"), (&view.xml()[start..end], "…")]
+        {
+            assert!(
+                live.apply(&edited(view.xml(), content, stand_in), view_or_not).changes.is_empty()
+            );
+        }
+        for (content, stand_in, because) in [
+            (points, "unchanged", "valid JSON"),
+            (points, "{}", "a JSON list"),
+            (&view.xml()[start..end], "(as before)", "cannot hold text"),
+        ] {
+            assert_refused(
+                live.try_apply(&edited(view.xml(), content, stand_in), view_or_not),
+                ErrorKind::Invalid,
+                because,
+            );
+        }
+    }
+}
+
+#[test]
+fn json_that_is_only_text_keeps_its_layout() {
+    let live = Live::new(|txn| txn.get_or_insert_text("file").push(txn, "{\n    \"a\": 1.0\n}\n"));
+    let view = live.view(None);
+    live.apply(&edited(view.xml(), "1.0", "2.50, // two"), &view);
+    assert_eq!(live.text(), "{\n  \"file\": \"{\\n    \\\"a\\\": 2.50, // two\\n}\\n\"\n}\n");
 }

@@ -7,7 +7,9 @@ use super::habits::Habits;
 use super::merge::inline;
 use crate::Result;
 use crate::context::invalid;
-use crate::context::tree::{Child, Element, Fields, Home, Shape, Str, Value, layout, sort_fields};
+use crate::context::tree::{
+    Child, Element, Fields, Home, Shape, Str, Value, attribute_order, layout,
+};
 
 /// The suffix of a map that files a list's items by their ids.
 pub(super) const BY_ID: &str = "ById";
@@ -124,8 +126,12 @@ impl Habits<'_> {
                 };
                 if is_entry {
                     element.attributes.shift_remove(name);
-                } else if element.attributes.insert(name.clone(), value.clone()).is_none() {
-                    sort_fields(&mut element.attributes);
+                } else {
+                    element.attributes.insert_sorted_by(
+                        name.clone(),
+                        value.clone(),
+                        |a, _, b, _| attribute_order(a, b),
+                    );
                 }
                 is_entry.then(|| layout::entry(name, &value))
             }
@@ -159,14 +165,24 @@ impl Habits<'_> {
 
     /// `element` with `given` as its whole content: its data, or its text.
     pub fn with_content(&self, element: &Element, given: &Value) -> Result<Element> {
+        let parsed = given.as_str().and_then(Value::parse_container);
+        let data = parsed.as_ref().or(Some(given).filter(|given| !given.is_scalar()));
+        let stored = self.data_of(element);
+        if let Some(kind) = stored
+            .as_ref()
+            .and_then(Value::kind)
+            .filter(|&kind| data.and_then(Value::kind) != Some(kind))
+        {
+            return Err(invalid(format!("the content of {} must be {kind}", element.label())));
+        }
         if let [Child::Data(old)] = &element.children[..] {
             return Ok(element.with_data(self.field(element, &element.tag, given, Some(old))?));
         }
-        let parsed = given.as_str().and_then(Value::parse_container);
-        let data = parsed.as_ref().or(Some(given).filter(|given| !given.is_scalar()));
-        let example = self.elements.get(&*element.tag).and_then(|example| example.data());
+        let example = self.elements.get(&*element.tag).and_then(|example| self.data_of(example));
         let old = element.data();
-        match data.filter(|_| given.as_str().is_none() || old.is_some() || example.is_some()) {
+        match data.filter(|_| {
+            given.as_str().is_none() || stored.is_some() || (old.is_none() && example.is_some())
+        }) {
             Some(data) if old.as_ref() == Some(data) => Ok(element.clone()),
             Some(data) => {
                 Ok(element.with_data(self.conform(data, old.as_ref(), example.as_ref())?))

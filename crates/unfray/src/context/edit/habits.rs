@@ -22,6 +22,8 @@ pub(super) struct Habits<'a> {
     fields: HashMap<&'a str, indexmap::IndexMap<&'a str, &'a Value>>,
     /// The attributes that are null somewhere.
     nullable: HashSet<&'a str>,
+    /// The tags that somewhere hold text which cannot be JSON.
+    prose: HashSet<&'a str>,
 }
 
 impl<'a> Habits<'a> {
@@ -32,6 +34,7 @@ impl<'a> Habits<'a> {
             elements: HashMap::new(),
             fields: HashMap::new(),
             nullable: HashSet::new(),
+            prose: HashSet::new(),
         };
         for (tag, kind) in &profile.spec.elements {
             let names = [tag].into_iter().chain(kind.lists.keys());
@@ -63,6 +66,10 @@ impl<'a> Habits<'a> {
                 }
                 Child::Text(text) => {
                     self.vocabulary.text_holders.insert(element.tag.clone());
+                    let start = text.runs.first().and_then(|run| run.content.as_str());
+                    if start.is_some_and(|start| !start.trim_start().starts_with(['[', '{'])) {
+                        self.prose.insert(&element.tag);
+                    }
                     for (name, value) in text.runs.iter().flat_map(|run| &run.marks) {
                         self.vocabulary.marks.entry(name.clone()).or_insert_with(|| value.clone());
                     }
@@ -78,6 +85,20 @@ impl<'a> Habits<'a> {
         } else {
             self.fields.entry(name).or_default().entry(tag).or_insert(value);
         }
+    }
+
+    /// The list or object that `element` is there to hold. JSON in a paragraph, in a block of code
+    /// or in a shared text of several lines is only text that happens to be JSON.
+    pub fn data_of(&self, element: &Element) -> Option<Value> {
+        let is_bare = matches!(element.shape, Shape::Xml) && element.attributes.is_empty();
+        let is_data = match element.children.first()? {
+            Child::Data(_) => true,
+            _ => {
+                !self.prose.contains(&*element.tag)
+                    && (is_bare || !element.plain_text()?.contains('\n'))
+            }
+        };
+        element.data().filter(|data| is_data && !data.is_scalar())
     }
 
     /// A value that this field has in another element of the type; or, failing that, a number or a
@@ -127,6 +148,18 @@ impl<'a> Habits<'a> {
             (_, Some(example)) => scalar_like(given, example),
             _ => given.clone(),
         };
+        // A profile has its own say. Without one, only the document tells what the app can read.
+        let usual =
+            self.example(&element.tag, name).filter(|_| rule.is_none()).and_then(Value::kind);
+        if let Some(kind) = old.and_then(Value::kind).filter(|&kind| Some(kind) == usual)
+            && spelt != Value::Null
+            && spelt.kind() != Some(kind)
+        {
+            let (label, given) = (element.label(), shorten(&given.json(), 60));
+            return Err(invalid(format!(
+                "{name} of {label} must stay {kind}, and cannot be {given}"
+            )));
+        }
         let is_plain = is_xml || element.home == Home::Plain;
         self.adopt(&spelt, old, example, !is_plain)
     }

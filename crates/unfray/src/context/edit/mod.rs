@@ -141,7 +141,7 @@ impl Document {
         Ok(self.profile.spec.layout.outline(merged.as_map().unwrap_or(&self.roots)))
     }
 
-    /// The state, with a gate on a removed element moved back to the nearest one that is left.
+    /// The state, with a gate on a removed element moved so that the same elements stay unbuilt.
     fn with_gate_kept(&self, state: &Value, new: &Index, changes: &mut Vec<Change>) -> Value {
         let (key, old) = (&*self.profile.spec.layout.gate, self.index());
         let gate = state.get(key).and_then(Value::as_id).filter(|id| new.by_id(id).is_none());
@@ -149,10 +149,19 @@ impl Document {
         else {
             return state.clone();
         };
-        let earlier = old.children(old.parents[slot]).take_while(|&sibling| sibling != slot);
-        let left =
-            earlier.filter_map(|slot| old.elements[slot].id()).filter(|id| new.by_id(id).is_some());
-        let gate = left.last().map_or(Value::Null, Value::from);
+        let later = old.children(old.parents[slot]).filter(|&sibling| sibling > slot);
+        let first_unbuilt = later.filter_map(|slot| new.by_id(old.elements[slot].id()?)).next();
+        let list = first_unbuilt
+            .map(|slot| new.parents[slot])
+            .or_else(|| new.find(&old.elements[old.parents[slot]].name()));
+        let built = list
+            .into_iter()
+            .flat_map(|list| new.children(list))
+            .take_while(|&slot| Some(slot) != first_unbuilt);
+        let gate = built
+            .filter_map(|slot| new.elements[slot].id())
+            .last()
+            .map_or(Value::Null, Value::from);
         changes.push(Change::of_state(key, &fields[key], &gate));
         let mut fields = fields.clone();
         Arc::make_mut(&mut fields).insert(key.into(), gate);

@@ -152,6 +152,19 @@ pub(super) fn patch(target: &mut Value, changes: &Fields) -> Result<()> {
         match (&given, old.as_map()) {
             (Value::Null, _) => _ = holder.shift_remove(&key),
             (Value::Map(_, inner), Some(_)) => patch(old, inner)?,
+            (Value::Map(_, by_id), None) if old.as_list().is_some() => {
+                for (id, changes) in by_id.iter() {
+                    match changes.as_map() {
+                        Some(changes) => patch(reach(old, &[id])?, changes)?,
+                        None if *changes == Value::Null => _ = take(old, id)?,
+                        None => {
+                            return Err(invalid(format!(
+                                "{name} must be a list, or an object of changes to its items"
+                            )));
+                        }
+                    }
+                }
+            }
             (Value::List(_, items), Some(_)) if key.ends_with(BY_ID) => {
                 *old = Value::map(Fields::default());
                 items.iter().try_for_each(|item| put(old, item.clone(), Position::Last))?;

@@ -19,8 +19,8 @@ pub(super) enum Proposal {
     Fragments(Vec<Arc<Element>>),
 }
 
-/// The edit in `reply`. Of several the last counts, but single elements beside a whole edit are
-/// taken for quotations.
+/// The edit in `reply`. Of several of one form the last counts. XML beside a list of changes, and
+/// single elements beside a whole document, are taken for illustrations.
 pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     if reply.text.len() > MAX_REPLY_BYTES {
         let message = format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
@@ -30,16 +30,18 @@ pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
         return Err(cut("its finish reason says that the model did not stop by itself"));
     }
     let scan = Scan::new(reply.text, vocabulary);
-    let whole = scan.whole.transpose()?;
-    // What follows the last whole document may still correct it.
-    let prose = &scan.prose[whole.as_ref().map_or(0, |(_, at)| *at)..];
-    let report = Extractor::new().format(Format::Json).report_with(prose, reply.finish_reason);
+    let (whole, prose) = (scan.whole.transpose()?, &scan.prose);
+    let report = Extractor::new().report_with(prose, reply.finish_reason);
+    // YAML has no closers to miss, so only its fence shows that it is whole.
+    if scan.is_unfinished && report.as_ref().is_ok_and(|report| report.format() == Format::Yaml) {
+        return Err(cut("its YAML fence is not closed"));
+    }
     let json = report.map(|report| Value::from(report.value()));
     let speaks_of_changes = prose.contains("changes") && prose.contains('{');
     match (json, whole) {
         (Ok(json), _) if json.get("changes").is_some() => Ok(Proposal::Json(json)),
         (Err(error), _) if speaks_of_changes && error.kind() != ErrorKind::NotFound => Err(error),
-        (_, Some((root, _))) => Ok(Proposal::Xml(root)),
+        (_, Some(root)) => Ok(Proposal::Xml(root)),
         (Ok(json), None) if scan.fragments.iter().all(Result::is_err) => Ok(Proposal::Json(json)),
         (Err(error), None) if error.kind() == ErrorKind::Truncated => Err(error),
         _ if !scan.fragments.is_empty() => {
@@ -68,8 +70,8 @@ fn cut(why: &str) -> Error {
 struct Scan {
     /// All that is neither XML nor reasoning.
     prose: String,
-    /// The last whole document, and where it stood in `prose`.
-    whole: Option<Result<(Arc<Element>, usize)>>,
+    /// The last whole document.
+    whole: Option<Result<Arc<Element>>>,
     fragments: Vec<Result<Arc<Element>>>,
     /// Whether the reply ends inside a fence, a tag or its reasoning.
     is_unfinished: bool,
@@ -131,7 +133,7 @@ impl Scan {
         let parsed = xml::parse(text, start, vocabulary);
         let end = parsed.as_ref().ok().map(|(_, end)| *end);
         if tag_name(&text[start..]) == Some(ROOT_TAG) {
-            self.whole = Some(parsed.map(|(root, _)| (root, self.prose.len())));
+            self.whole = Some(parsed.map(|(root, _)| root));
         } else {
             self.fragments.push(parsed.map(|(element, _)| element));
         }
@@ -153,19 +155,18 @@ fn tag_name(text: &str) -> Option<&str> {
 fn start_of_markup(line: &str, vocabulary: &Vocabulary) -> Option<usize> {
     let indent =
         line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').len();
-    let quotes = line.find('"').zip(line.rfind('"'));
-    let first_brace = line.find('{').unwrap_or(line.len());
-    memchr::memchr_iter(b'<', &line.as_bytes()[..first_brace]).find(|&at| {
+    let marks = memchr::memchr2_iter(b'<', b'{', line.as_bytes());
+    marks.take_while(|&at| line.as_bytes()[at] == b'<').find(|&at| {
         let rest = &line[at..];
-        let is_quoted = line[..at].ends_with('\'')
-            || quotes.is_some_and(|(first, last)| (first..last).contains(&at));
+        let is_quoted =
+            || line[..at].ends_with('\'') || (line[..at].contains('"') && rest.contains('"'));
         match (Tag::parse(rest.as_bytes()), tag_name(rest)) {
             (_, Some(ROOT_TAG)) => {
                 let after = rest[ROOT_TAG.len() + 1..].trim_start_matches('>').trim_start();
-                !is_quoted && (at == indent || after.is_empty() || after.starts_with('<'))
+                (at == indent || after.is_empty() || after.starts_with('<')) && !is_quoted()
             }
             (Some(tag), _) if !vocabulary.tags.contains_key(tag.name) => {
-                at == indent || tag.closing && !is_quoted
+                at == indent || (tag.closing && !is_quoted())
             }
             (_, Some(name)) if at == indent => {
                 vocabulary.tags.contains_key(name)

@@ -335,7 +335,9 @@ impl<'a> Checker<'a> {
                 |name: &str| kind.lists.contains_key(name.strip_suffix(BY_ID).unwrap_or(name));
             is_list(name)
                 || (!kind.lists.is_empty()
-                    && value.as_map().is_some_and(|inner| inner.keys().all(|name| is_list(name))))
+                    && value.as_map().is_some_and(|inner| {
+                        inner.keys().all(|name| name.ends_with(BY_ID) && is_list(name))
+                    }))
         };
         for (name, value) in fields.iter().filter(|(name, _)| !kind.open && &***name != "id") {
             if !rules.iter().any(|(known, _)| ***known == **name) && !holds_lists(name, value) {

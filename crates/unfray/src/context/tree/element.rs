@@ -190,7 +190,9 @@ impl Element {
     pub fn with_data(&self, data: Value) -> Self {
         let child = match (&self.shape, self.children.first()) {
             (_, Some(Child::Text(text))) => {
-                let runs = Text::plain(&data.text()).runs;
+                let is_indented = text.as_plain().is_some_and(|text| text.trim().contains('\n'));
+                let json = if is_indented { data.pretty_json() } else { data.json() };
+                let runs = Text::plain(json.trim_end()).runs;
                 Child::Text(Text { runs, ..Text::clone(text) }.into())
             }
             (Shape::Entry, _) => Child::from_value(data),

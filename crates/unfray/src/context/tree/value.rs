@@ -174,6 +174,17 @@ impl Value {
         if let Self::String(id) | Self::Number(id) = self { Some(id) } else { None }
     }
 
+    /// What messages call the type, unless it is one that any text could fill.
+    pub fn kind(&self) -> Option<&'static str> {
+        match self {
+            Self::Bool(_) => Some("true or false"),
+            Self::Number(_) => Some("a number"),
+            Self::List(..) => Some("a JSON list"),
+            Self::Map(..) => Some("a JSON object"),
+            _ => None,
+        }
+    }
+
     pub fn is_scalar(&self) -> bool {
         !matches!(self, Self::List(..) | Self::Map(..) | Self::Text(_) | Self::Xml(_))
     }

@@ -53,7 +53,10 @@ pub(crate) fn parse(
     let mut open: Vec<Node> = Vec::new();
     loop {
         let at = start + reader.buffer_position() as usize;
-        let fault = |what: &dyn std::fmt::Display| {
+        let fault = |mut what: &dyn std::error::Error| {
+            while let Some(cause) = what.source() {
+                what = cause;
+            }
             let line = text[..at].matches('\n').count() + 1;
             Error::new(
                 ErrorKind::Invalid,
@@ -82,7 +85,9 @@ pub(crate) fn parse(
                     ));
                 }
                 Some(node) => Piece::Node(node),
-                None => return Err(fault(&"a closing tag comes first")),
+                None => {
+                    return Err(fault(&Error::new(ErrorKind::Invalid, "a closing tag comes first")));
+                }
             },
             Ok(Event::Text(text)) => Piece::Text(text.xml10_content().into(), false),
             Ok(Event::CData(text)) => Piece::Text(text.xml10_content().into(), true),

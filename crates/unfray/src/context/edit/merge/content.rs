@@ -34,17 +34,23 @@ impl Merger<'_> {
             self.notes.extend(shown.map(|_| note));
             return Ok(present.children.clone());
         }
-        if present.is_named() && !matches!(present.shape, Shape::Entry) && edited.is_inline() {
+        let is_container = present.is_named() && !matches!(present.shape, Shape::Entry);
+        // Words in place of all the elements, such as "unchanged", describe them and are no content.
+        let is_described = present.blocks().next().is_some()
+            && edited.elements().next().is_none()
+            && !self.habits.vocabulary.text_holders.contains(&present.tag);
+        if edited.is_inline() && (is_container || is_described) {
             return Err(invalid(format!(
                 "{} holds elements, and cannot hold text",
                 present.label()
             )));
         }
         let edited = &without_indentation(edited, shown.unwrap_or(present));
-        let stored = present.data().filter(|data| !data.is_scalar());
-        if let Some(stored) = stored.as_ref().filter(|_| !is_clipped)
-            && let Some(wanted) = json_in(edited, present)?
-        {
+        let stored = self.habits.data_of(present);
+        if let Some(stored) = stored.as_ref().filter(|_| !is_clipped) {
+            let wanted = edited
+                .data()
+                .ok_or_else(|| invalid(format!("{} must be whole, valid JSON", place(present))))?;
             let before = shown.map(|shown| shown.data().unwrap_or(Value::Null));
             let merged = data::merge(before.as_ref(), &wanted, stored, deletes, &place(present))?;
             return Ok(self.habits.with_content(present, &merged)?.children);
@@ -88,16 +94,6 @@ fn place(element: &Element) -> String {
     format!("the content of {}", element.label())
 }
 
-/// The JSON that `edited` gives for `present`, which holds JSON, unless it gives plain words instead.
-fn json_in(edited: &Element, present: &Element) -> Result<Option<Value>> {
-    let text = edited.plain_text().unwrap_or_default();
-    let json = Value::parse_container(&text);
-    if json.is_none() && (text.trim_start().starts_with(['[', '{']) || edited.is_abridged()) {
-        return Err(invalid(format!("{} must be whole, valid JSON", place(present))));
-    }
-    Ok(json)
-}
-
 /// Whether `text` is the start of `whole` and an ellipsis.
 pub(super) fn is_start_of(text: &str, whole: &str) -> bool {
     let start = text.strip_suffix('…').or_else(|| text.strip_suffix("..."));
@@ -124,7 +120,8 @@ fn is_left_out(edited: &Element, present: &Element) -> bool {
     let is_gap = matches!(edited.children.last(), Some(Child::Gap(_)))
         && whole.starts_with(&text[..text.len() - '…'.len_utf8()]);
     is_gap
-        || ["[...]", "{...}", "[…]"].contains(&text.trim())
+        || (["...", "…", "[...]", "{...}", "[…]"].contains(&text.trim())
+            && !present.children.is_empty())
         || is_start_of(&text, &whole)
         || is_start_of(text.trim(), &whole)
 }
