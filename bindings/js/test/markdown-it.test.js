@@ -20,7 +20,6 @@ function normal(html) {
       /<(\w+) ([^>]*)>/g,
       (_, name, rest) => `<${name} ${rest.match(/\S+="[^"]*"/g)?.sort()}>`,
     )
-    .replaceAll("&#39;", "'")
     .replace(/\s*(<|>)\s*/g, "$1");
 }
 

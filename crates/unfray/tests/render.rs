@@ -170,8 +170,7 @@ fn unknown_schemes_stay_text_and_remote_images_wait() {
 #[test]
 fn code_is_coloured_across_a_cut() {
     let html = response_with(fragment().highlight(true), "```py\n'''a\nif''' if\n```", Some(2));
-    let shown =
-        "<span class='ai-string'>if&#39;&#39;&#39;</span> <span class='ai-keyword'>if</span>";
+    let shown = "<span class='ai-string'>if'''</span> <span class='ai-keyword'>if</span>";
     assert!(html.split_once("]]").unwrap().1.contains(shown), "{html}");
 
     for (language, code, marked) in [

@@ -53,6 +53,18 @@ pub(crate) fn line_feed(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| is(chunk, b'\n'), |byte| byte == b'\n')
 }
 
+/// The next byte that HTML needs escaped.
+#[cfg(feature = "transcript")]
+#[inline(always)]
+pub(crate) fn html_special(bytes: &[u8], at: usize) -> usize {
+    find(
+        bytes,
+        at,
+        |chunk| is(chunk, b'<') | is(chunk, b'>') | is(chunk, b'&') | is(chunk, b'"'),
+        |byte| matches!(byte, b'<' | b'>' | b'&' | b'"'),
+    )
+}
+
 /// The next byte that is not a space.
 #[inline(always)]
 pub(crate) fn past_spaces(bytes: &[u8], at: usize) -> usize {

@@ -1,7 +1,9 @@
 //! Lines and their indentation, as Markdown counts them.
 
 use memchr::memmem::Finder;
-use memchr::{memchr_iter, memchr2, memrchr2};
+use memchr::{memchr_iter, memrchr2};
+
+use crate::text::search;
 
 /// One line, without its line break.
 #[derive(Clone, Copy)]
@@ -88,17 +90,17 @@ impl<'a> Iterator for Lines<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Line<'a>> {
-        let (start, number, rest) = (self.at, self.number, self.rest());
-        if rest.is_empty() {
+        let (start, number, bytes) = (self.at, self.number, self.text.as_bytes());
+        if start == bytes.len() {
             return None;
         }
-        let (text, ending) = match memchr2(b'\n', b'\r', rest.as_bytes()) {
-            Some(end) => (&rest[..end], if rest[end..].starts_with("\r\n") { 2 } else { 1 }),
-            None => (rest, 0),
-        };
-        self.at += text.len() + ending;
+        let past_spaces = search::past_spaces(bytes, start);
+        let end = search::any_of(bytes, past_spaces, [b'\n', b'\r', b'\r']);
+        self.at = (end + if bytes[end..].starts_with(b"\r\n") { 2 } else { 1 }).min(bytes.len());
         self.number += 1;
-        let (content, indent) = skip_blanks(text, 0, usize::MAX);
+        let text = &self.text[start..end];
+        let spaces = past_spaces - start;
+        let (content, indent) = skip_blanks(&text[spaces..], spaces, usize::MAX);
         Some(Line { number, start, next: self.at, text, content, indent })
     }
 }

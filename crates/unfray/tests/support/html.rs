@@ -74,7 +74,7 @@ fn check_attributes(mut rest: &str) {
 }
 
 pub fn unescape(html: &str) -> String {
-    [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&#39;", "'"), ("&amp;", "&")]
+    [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")]
         .iter()
         .fold(html.into(), |text: String, (entity, character)| text.replace(entity, character))
 }

@@ -86,7 +86,10 @@ pub(crate) fn parse(
                 }
                 Some(node) => Piece::Node(node),
                 None => {
-                    return Err(fault(&Error::new(ErrorKind::Invalid, "a closing tag comes first")));
+                    return Err(fault(&Error::new(
+                        ErrorKind::Invalid,
+                        "a closing tag comes first",
+                    )));
                 }
             },
             Ok(Event::Text(text)) => Piece::Text(text.xml10_content().into(), false),

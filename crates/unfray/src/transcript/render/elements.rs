@@ -43,19 +43,26 @@ impl Element {
     }
 
     fn open(&self, out: &mut String, source_line: Option<usize>) {
-        out.extend(["<", self.name, &self.attributes]);
+        out.push('<');
+        out.push_str(self.name);
+        out.push_str(&self.attributes);
         if let Some(number) = self.number.filter(|&number| number != 1) {
             _ = write!(out, " start=\"{number}\"");
         }
         if let Some(line) = source_line {
-            out.extend([" data-line=\"", itoa::Buffer::new().format(line), "\""]);
+            out.push_str(" data-line=\"");
+            out.push_str(itoa::Buffer::new().format(line));
+            out.push('"');
         }
-        out.extend([">", &self.inner]);
+        out.push('>');
+        out.push_str(&self.inner);
     }
 
     fn close(&self, out: &mut String) {
-        let inner = if self.name == "pre" { "</code>" } else { "" };
-        out.extend([inner, "</", self.name, if self.line.is_some() { ">\n" } else { ">" }]);
+        out.push_str(if self.name == "pre" { "</code></" } else { "</" });
+        out.push_str(self.name);
+        out.push('>');
+        out.extend(self.line.map(|_| '\n'));
     }
 
     /// Makes this the element that carries on after a cut.
@@ -142,12 +149,18 @@ impl<'a> Elements<'a> {
         if self.breaks_before(line) {
             self.cut(line);
         }
+        if self.written < self.stack.len() {
+            self.open_the_rest(line);
+        }
+        self.out
+    }
+
+    fn open_the_rest(&mut self, line: usize) {
         for element in &self.stack[self.written..] {
             let start = element.line.map(|own| if own < self.piece_start { line } else { own });
             element.open(self.out, start.map(|line| self.origin.line(line)));
         }
         self.written = self.stack.len();
-        self.out
     }
 
     fn cut(&mut self, line: usize) {

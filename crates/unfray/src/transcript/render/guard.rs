@@ -4,6 +4,8 @@
 //! `<context>`. And it must not nest without end, since each later line costs it the whole depth.
 //! A noncharacter in the way makes the rest of such a line ordinary text.
 
+use crate::text::search;
+
 const GUARD: &str = "\u{fdd0}";
 
 /// The most bytes of indentation and of quote, list and footnote markers that may start a line.
@@ -13,11 +15,13 @@ const LONGEST_PREFIX: usize = 128;
 pub(super) fn guarded(out: &mut String, markdown: &str, write: impl FnOnce(&mut String, &str)) {
     let bytes = markdown.as_bytes();
     let (mut guarded, mut copied) = (String::new(), 0);
-    for start in [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1)) {
+    let mut start = 0;
+    while start < bytes.len() {
         if let Some(at) = guard_at(&bytes[start..]) {
             guarded.extend([&markdown[copied..start + at], GUARD]);
             copied = start + at;
         }
+        start = search::line_feed(bytes, start) + 1;
     }
     if guarded.is_empty() {
         return write(out, markdown);

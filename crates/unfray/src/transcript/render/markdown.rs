@@ -12,6 +12,7 @@ use super::guard::guarded;
 use super::highlight::{Language, write_span};
 use super::{Renderer, Target, escape};
 use crate::locate::fence::language;
+use crate::text::search::line_feed;
 use crate::transcript::{Origin, Slot};
 
 const SYNTAX: Options = Options::ENABLE_TABLES
@@ -89,7 +90,7 @@ impl<'a> Writer<'a> {
             events: Parser::new_ext(source, SYNTAX).into_offset_iter(),
             elements: to,
             line: 0,
-            line_end: line_end(source, 0),
+            line_end: line_feed(source.as_bytes(), 0),
             table: Table::default(),
         }
     }
@@ -102,7 +103,7 @@ impl<'a> Writer<'a> {
             && !matches!(event, Event::Start(Tag::TableCell) | Event::End(_))
         {
             self.line += 1;
-            self.line_end = line_end(self.source, self.line_end + 1);
+            self.line_end = line_feed(self.source.as_bytes(), self.line_end + 1);
         }
         Some((event, range))
     }
@@ -111,6 +112,7 @@ impl<'a> Writer<'a> {
         self.elements.at(self.line)
     }
 
+    #[inline(always)]
     fn write(&mut self, event: Event, range: Range<usize>) {
         match event {
             Event::Start(tag) => self.start(tag, range),
@@ -202,10 +204,7 @@ impl<'a> Writer<'a> {
                 block("tr")
             }
             // The parser pads a short row, which in a wide table would multiply the output.
-            Tag::TableCell
-                if self.table.column >= 16
-                    && range.start >= self.line_end.min(self.source.len()) =>
-            {
+            Tag::TableCell if self.table.column >= 16 && range.start >= self.line_end => {
                 self.skip_element();
                 return;
             }
@@ -268,7 +267,12 @@ impl<'a> Writer<'a> {
         };
         self.elements.start(Element { inner, ..Element::block("pre", self.line) });
         let (code, mut line) = self.skip_element();
+        let is_cut =
+            self.elements.breaks_before(line + memchr::memchr_iter(b'\n', code.as_bytes()).count());
         let mut write = |class, text: &str| {
+            if !is_cut {
+                return write_span(self.elements.at(line), class, text);
+            }
             for piece in text.split_inclusive('\n') {
                 write_span(self.elements.at(line), class, piece);
                 line += usize::from(piece.ends_with('\n'));
@@ -311,10 +315,6 @@ impl Table {
         self.column += 1;
         Element::inline(if self.head.is_some() { "th" } else { "td" }).with(style)
     }
-}
-
-fn line_end(text: &str, start: usize) -> usize {
-    memchr::memchr(b'\n', &text.as_bytes()[start..]).map_or(usize::MAX, |end| start + end)
 }
 
 fn escaped(text: &str) -> String {

@@ -14,6 +14,7 @@ use super::Limits;
 use super::layout::{Frame, blank_out, holder_line, with_line_feeds};
 use super::lines::Lines;
 use super::scan::Scanner;
+use crate::text::search;
 
 /// The styles of rendered blocks, for a page that embeds a fragment.
 pub const STYLE: &str = include_str!("assets/transcript.css");
@@ -158,5 +159,17 @@ fn write_front_matter<'a>(out: &mut String, document: &'a str, block: Option<usi
 /// Writes `text` so that it stays text, between tags or in a double-quoted attribute.
 #[inline]
 pub(super) fn escape(out: &mut String, text: &str) {
-    _ = pulldown_cmark_escape::escape_html(out, text);
+    let mut copied = 0;
+    loop {
+        let at = search::html_special(text.as_bytes(), copied);
+        out.push_str(&text[copied..at]);
+        out.push_str(match text.as_bytes().get(at) {
+            None => return,
+            Some(b'<') => "&lt;",
+            Some(b'>') => "&gt;",
+            Some(b'&') => "&amp;",
+            Some(_) => "&quot;",
+        });
+        copied = at + 1;
+    }
 }
