@@ -181,3 +181,20 @@ def test_the_module_is_loaded_on_first_use():
         "import sys, unfray; assert 'unfray.context' not in sys.modules; unfray.context.Profile()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_ask_takes_the_messages_to_any_provider():
+    prompt = context.assemble(fixture("bracket.bin"), "Look", screenshot=png(8, 8))
+    requests = []
+    messages = prompt.messages()["messages"]
+    unfray.ask(lambda request: requests.append(request) or "Seen", messages, provider="anthropic")
+    assert prompt.messages("anthropic").items() <= requests[0].items()
+
+
+def test_the_example_runs_the_whole_round(tmp_path):
+    log = tmp_path / "log.md"
+    command = [sys.executable, CASES.parents[2] / "examples/edit_document.py", "--transcript", log]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+    assert "must be one of normal, reverse" in output and 'direction="reverse"' in output
+    [block] = unfray.transcript.parse(log.read_text(encoding="utf-8"))
+    assert "'reverse'" in block["versions"][0]["response"]

@@ -38,6 +38,9 @@ pub const MAX_DEPTH: usize = 256;
 /// The pages under docs/, whose Rust examples run as tests.
 #[cfg(doctest)]
 mod docs {
+    #[cfg(feature = "context")]
+    #[doc = include_str!("../../../docs/context.md")]
+    mod context {}
     #[cfg(feature = "merge")]
     #[doc = include_str!("../../../docs/merge.md")]
     mod merge {}
