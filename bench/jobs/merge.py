@@ -37,23 +37,25 @@ def cut(text: str, count: int) -> list[str]:
     return [text[ends[n] - 150 * (n % 2) : ends[n + 1]] for n in range(count)]
 
 
-def merge_time(text: str, count: int, yardstick: str) -> list[float]:
+def merging(text: str, count: int) -> Callable[[object], str]:
+    """A call that merges `text` from `count` chunks, and is known to get it right."""
     chunks = cut(text, count)
     check("unfray", unfray.merge(chunks).text, text)
-    return race(lambda _: unfray.merge(chunks).text, lambda _: json.loads(yardstick))
+    return lambda _: unfray.merge(chunks).text
 
 
 def run(options: Options) -> Iterator[Row]:
     for size, count, label in ((10_000, 3, "10 KB in 3"), (10 * MB, 1000, "10 MB in 1,000")):
         yardstick = document("JSON", size, options.seed)
         for kind in DOCUMENTS:
-            ours, theirs = merge_time(document(kind, size, options.seed), count, yardstick)
+            ours, theirs = race(
+                merging(document(kind, size, options.seed), count),
+                lambda _, yardstick=yardstick: json.loads(yardstick),
+            )
             yield Row("Python", f"{kind}, {label} chunks", ours, "json.loads", theirs, 1 / 3)
 
     small, large = (document("Markdown", size, options.seed) for size in (MB, 10 * MB))
-    base, sized, split = (
-        merge_time(text, count, "0")[0]
-        for text, count in ((small, 100), (large, 1000), (large, 10_000))
-    )
+    calls = merging(small, 100), merging(large, 1000), merging(large, 10_000)
+    base, sized, split = race(*calls, budget=1)
     yield Row("Python", "10 MB in 1,000 chunks", sized, "10 × 1 MB in 100", 10 * base, 1 / 1.2)
     yield Row("Python", "10 MB in 10,000 chunks", split, "10 × 10 MB in 1,000", 10 * sized, 1 / 1.2)
