@@ -24,7 +24,10 @@ def with_faults(reply: str) -> str:
 
 
 def run(options: Options) -> Iterator[Row]:
-    peers = partial(unfenced, ryaml.loads), partial(unfenced, partial(yaml.load, Loader=yaml.CSafeLoader))
+    peers = (
+        partial(unfenced, ryaml.loads),
+        partial(unfenced, partial(yaml.load, Loader=yaml.CSafeLoader)),
+    )
     for size, label in SIZES.items():
         reply, value = generate("yaml", size, options.seed)
         for read in (unfray.extract, *peers):

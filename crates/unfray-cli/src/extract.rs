@@ -108,13 +108,15 @@ pub fn read_schema(path: &Path) -> Result<Schema, Failure> {
 /// As [`read_schema`], with the schema as JSON text in the file's order.
 pub fn read_schema_and_json(path: &Path) -> Result<(Schema, String), Failure> {
     let text = io::read_text(Some(path))?;
-    let is_json =
-        text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('{');
-    let reader =
-        Extractor::new().strict(true).format(if is_json { Format::Json } else { Format::Yaml });
-    let schema = reader
-        .report(&text)
-        .and_then(|report| Ok((Schema::new(&report.value())?, report.value().to_string())));
+    let text = text.trim_start_matches('\u{feff}');
+    let schema = if text.trim_start().starts_with('{') {
+        let json =
+            serde_json::from_str::<serde_json::Value>(text).map_err(|error| error.to_string());
+        json.and_then(|json| Schema::new(&json).map_err(|error| error.to_string()))
+    } else {
+        let yaml = Extractor::new().strict(true).format(Format::Yaml).report(text);
+        yaml.and_then(|yaml| Schema::new(&yaml.value())).map_err(|error| error.to_string())
+    };
     schema.map_err(|error| {
         Failure::Fault(format!("cannot use {} as a schema: {error}", path.display()))
     })

@@ -41,6 +41,10 @@ mod docs {
     #[cfg(feature = "context")]
     #[doc = include_str!("../../../docs/context.md")]
     mod context {}
+    #[doc = include_str!("../../../docs/extract.md")]
+    mod extract {}
+    #[doc = include_str!("../../../docs/streams.md")]
+    mod streams {}
     #[cfg(feature = "merge")]
     #[doc = include_str!("../../../docs/merge.md")]
     mod merge {}

@@ -228,3 +228,35 @@ fn nested_unions_are_fitted_without_trying_every_path() {
     assert_eq!(extractor.report(&reply("\"1\"")).unwrap().value().to_string(), reply("1"));
     assert_eq!(extractor.report(&reply("\"x\"")).unwrap_err().kind(), ErrorKind::Invalid);
 }
+
+#[test]
+fn the_docs_show_each_rule_at_work() {
+    let page =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/repairs.md"))
+            .unwrap();
+    let (mut section, mut rules) = ("", Rule::ALL.iter());
+    for line in page.lines() {
+        section = line.strip_prefix("## ").unwrap_or(section);
+        let Some(row) = line.strip_prefix("| `").and_then(|row| row.strip_suffix(" |")) else {
+            continue;
+        };
+        let cells: Vec<&str> = row.split(" | ").map(|cell| cell.trim_matches('`')).collect();
+        let [name, summary, reply, schema, value] = cells[..] else { panic!("{line}") };
+        let rule = *rules.next().unwrap();
+        assert_eq!((name, summary), (rule.name(), rule.summary()));
+        let reply = reply.replace('⏎', "\n").replace("\\|", "|");
+        let reply = if section == "YAML" { format!("```yaml\n{reply}\n```") } else { reply };
+        let schema = serde_json::from_str::<Json>(schema)
+            .ok()
+            .map(|a| json!({"type": "object", "properties": {"a": a}, "required": ["a"]}));
+        let report = schema
+            .as_ref()
+            .map_or_else(Extractor::new, with_schema)
+            .partial(true)
+            .report(&reply)
+            .unwrap();
+        assert_eq!(report.value().to_string(), value);
+        assert!(report.repairs().iter().any(|repair| repair.rule() == rule), "{line}");
+    }
+    assert_eq!(rules.next(), None);
+}

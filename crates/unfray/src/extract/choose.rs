@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::spare::Lent;
 use super::standing::NEARBY;
 use super::verdict::{Verdict, strict_fault};
 use super::{Extractor, FinishReason, Format, Report, decoy};
@@ -58,7 +59,7 @@ impl<'a> Choice<'_, 'a> {
         }
         let report = Report {
             reply: Cow::Borrowed(self.reply),
-            tape,
+            tape: Lent(tape),
             root,
             span,
             format,

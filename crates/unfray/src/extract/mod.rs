@@ -4,6 +4,7 @@ mod choose;
 mod decoy;
 mod options;
 mod report;
+mod spare;
 mod standing;
 mod verdict;
 
@@ -19,7 +20,6 @@ use crate::error::Fault;
 use crate::locate::{Locator, Search};
 use crate::schema::shape::Guide;
 use crate::schema::{Validate, Wanted};
-use crate::tape::Tape;
 use crate::text::{Input, Stop};
 use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result, Schema, Value};
 
@@ -137,7 +137,7 @@ impl Extractor {
         wanted: Option<Wanted<'_>>,
     ) -> Result<Report<'a>> {
         check_size(reply.len())?;
-        let (mut locator, mut tape) = (Locator::default(), Tape::for_reply(reply.len()));
+        let (mut locator, mut tape) = (Locator::default(), spare::take(reply.len()));
         let input = Input::whole(reply, finish == FinishReason::Stop);
         if let Err(Stop::Fault(limit)) = locator.run(&input, &mut tape, self.search(wanted, finish))
         {

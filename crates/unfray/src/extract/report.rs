@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::tape::Tape;
+use super::spare::Lent;
 use crate::{Error, Format, Repair, Value};
 
 /// What [`Extractor::report`](crate::Extractor::report) found. It serialises as the command's `--report`.
 #[derive(Clone)]
 pub struct Report<'a> {
     pub(super) reply: Cow<'a, str>,
-    pub(crate) tape: Tape,
+    pub(crate) tape: Lent,
     pub(crate) root: usize,
     pub(super) span: Range<usize>,
     pub(super) format: Format,

@@ -50,7 +50,7 @@ impl Run<'_, '_> {
     fn drop_trailing_comma(&mut self) {
         if self.parser.expect != Expect::Separator && !self.tape.top_is_empty() {
             let at = self.parser.last_comma;
-            self.tape.repair(Rule::TrailingComma, at..at + self.input.char(at).len_utf8());
+            self.tape.repair_in_order(Rule::TrailingComma, at..at + self.input.char(at).len_utf8());
         }
     }
 

@@ -8,6 +8,7 @@ pub(crate) mod closers;
 mod mend;
 pub(crate) mod peek;
 pub(crate) mod quote;
+mod shortcut;
 mod string;
 
 use std::ops::Range;
@@ -158,8 +159,14 @@ impl Run<'_, '_> {
                 }
                 tape.push(Tag::String, pos + 1..end, pos..end + 1);
                 (pos, expect) = (search::past_white_space(bytes, end + 2), Expect::Value);
+            } else if expect == Expect::Key
+                && let Some((rule, name, end)) = shortcut::key(bytes, pos)
+            {
+                tape.repair(rule, pos..end);
+                tape.push(Tag::String, name, pos..end);
+                (pos, expect) = (search::past_white_space(bytes, end + 1), Expect::Value);
             }
-            if expect == Expect::Value {
+            if expect == Expect::Value && byte(pos) != b']' {
                 let (tag, end) = match byte(pos) {
                     b'"' => {
                         let end = search::string_stop(bytes, pos + 1, b'"');
@@ -192,7 +199,13 @@ impl Run<'_, '_> {
                     }
                     _ => match number::scan(bytes, pos) {
                         Some((end, tag)) if ends_token(end) => (tag, end),
-                        _ => break Ok(()),
+                        _ => {
+                            let Some((tag, (rule, _, end))) = shortcut::value(text, pos) else {
+                                break Ok(());
+                            };
+                            tape.repair(rule, pos..end);
+                            (tag, end)
+                        }
                     },
                 };
                 let quotes = usize::from(tag == Tag::String);
@@ -204,13 +217,22 @@ impl Run<'_, '_> {
                     self.parser.last_comma = pos;
                     expect = if in_object { Expect::Key } else { Expect::Value };
                 }
-                (Expect::Separator, closer @ (b'}' | b']'))
-                    if (closer == b'}') == in_object && tape.depth() > floor =>
+                (_, closer @ (b'}' | b']'))
+                    if (closer == b'}') == in_object
+                        && tape.depth() > floor
+                        && expect != Expect::Colon =>
                 {
+                    if expect != Expect::Separator && !tape.top_is_empty() {
+                        let comma = self.parser.last_comma;
+                        tape.repair_in_order(
+                            Rule::TrailingComma,
+                            comma..text.ceil_char_boundary(comma + 1),
+                        );
+                    }
                     if let Err(fault) = tape.close(text, pos + 1) {
                         break Err(fault);
                     }
-                    in_object = tape.in_object();
+                    (in_object, expect) = (tape.in_object(), Expect::Separator);
                 }
                 _ => break Ok(()),
             }

@@ -116,7 +116,7 @@ pub(crate) fn next_token(input: &Input<'_>, from: usize) -> usize {
     let mut at = past_space(input, from);
     while let Some(closer) = comment_closer(input, at) {
         match comment_end(input, at, closer, LONGEST_COMMENT)
-            .filter(|_| at - from < 8 * LONGEST_COMMENT)
+            .filter(|_| at - from < 2 * LONGEST_COMMENT)
         {
             Some(end) => at = past_space(input, end),
             None => break,

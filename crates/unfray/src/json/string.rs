@@ -482,8 +482,8 @@ impl Run<'_, '_> {
         }
         match style {
             Quote::Double => {}
-            Quote::Escaped => self.tape.repair(Rule::OverEscaped, start..quote.end),
-            _ => self.tape.repair(Rule::QuoteStyle, start..quote.end),
+            Quote::Escaped => self.tape.repair_in_order(Rule::OverEscaped, start..quote.end),
+            _ => self.tape.repair_in_order(Rule::QuoteStyle, start..quote.end),
         }
         self.push_string(quote.start, quote.end);
         Ok(())

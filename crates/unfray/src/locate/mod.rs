@@ -151,6 +151,11 @@ impl Walk<'_, '_> {
             _ => self.salvages() && self.try_yaml_line(self.locator.pos)?,
         };
         if !is_yaml {
+            // One try for each line, however many blocks start within it.
+            if self.salvages() && self.locator.no_yaml_before <= self.locator.pos {
+                self.locator.no_yaml_before =
+                    search::line_feed(self.input.bytes(), self.locator.pos);
+            }
             let at = crate::json::peek::past_space(self.input, self.locator.pos);
             self.try_unbracketed_json(at)?;
         }

@@ -97,7 +97,7 @@ impl<'a> Body<'a> {
     pub fn parse(text: &'a str) -> Result<Self> {
         crate::extract::check_size(text.len())?;
         let start = search::past_white_space(text.as_bytes(), 0);
-        let mut tape = Tape::for_reply(text.len());
+        let mut tape = Tape::default().with_room_for(text.len());
         let setting = Setting { strict: true, probation: true, ..Setting::default() };
         let mut parser = Parser::new(start, setting);
         let is_valid = text[start..].starts_with(['{', '['])

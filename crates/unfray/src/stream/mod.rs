@@ -74,6 +74,7 @@ struct Arriving {
     node: usize,
     start: usize,
     decoded_to: usize,
+    retry_at: usize,
 }
 
 impl Extractor {
@@ -159,7 +160,7 @@ impl Stream {
         let live = Live { root: report.root, start: report.span().start };
         let is_same = self.live.is_some_and(|shown| shown.start == live.start);
         self.items.iter_mut().for_each(|items| items.restart(is_same, report.is_complete()));
-        (self.tape, self.live, self.arriving) = (report.tape.clone(), Some(live), None);
+        (self.tape, self.live, self.arriving) = (Tape::clone(&report.tape), Some(live), None);
         self.locator = Locator::default();
         self.shown.restart(!is_same);
         Ok(report)
@@ -177,13 +178,18 @@ impl Stream {
                 self.live = None;
                 return Err(limit.to_error(&self.reply));
             }
-            let waiting = self.reply.len().saturating_sub(self.locator.resumes_at());
-            self.retry_at = if waiting > SHORT_TOKEN { self.reply.len() + waiting / 8 } else { 0 };
+            self.retry_at = self.next_try(self.locator.resumes_at());
         }
         let earlier = self.live;
         let is_being_read = self.choose_live();
         self.follow_string(was_arriving, is_being_read);
         Ok(self.change_since(earlier, is_being_read))
+    }
+
+    /// The length at which it is worth reading again from `stuck_at`.
+    fn next_try(&self, stuck_at: usize) -> usize {
+        let waiting = self.reply.len().saturating_sub(stuck_at);
+        if waiting > SHORT_TOKEN { self.reply.len() + waiting / 8 } else { 0 }
     }
 
     /// Sets the candidate that shows, and says whether it is the one being read.
@@ -234,9 +240,22 @@ impl Stream {
             self.tape.arriving.clear();
         }
         if let Some(start) = start {
-            let from = going_on.map_or(start, |earlier| earlier.decoded_to);
-            let decoded_to = self.locator.decode_arriving(&self.reply, start, from, &mut self.tape);
-            self.arriving = Some(Arriving { node: self.tape.nodes.len(), start, decoded_to });
+            let mut string = going_on.unwrap_or(Arriving {
+                node: self.tape.nodes.len(),
+                start,
+                decoded_to: start,
+                retry_at: 0,
+            });
+            if self.reply.len() >= string.retry_at {
+                string.decoded_to = self.locator.decode_arriving(
+                    &self.reply,
+                    start,
+                    string.decoded_to,
+                    &mut self.tape,
+                );
+                string.retry_at = self.next_try(string.decoded_to);
+            }
+            self.arriving = Some(string);
             self.tape.push_arriving(start);
         }
     }

@@ -134,9 +134,22 @@ impl Mark {
 }
 
 impl Tape {
-    /// A tape with room for the records that `bytes` of reply usually hold.
-    pub fn for_reply(bytes: usize) -> Self {
-        Self { nodes: Vec::with_capacity(bytes / 10 + 8), ..Self::default() }
+    /// The same tape, with room for the records that `bytes` of reply usually hold.
+    pub fn with_room_for(mut self, bytes: usize) -> Self {
+        self.nodes.reserve(bytes / 10 + 8);
+        self
+    }
+
+    /// Empties the tape and keeps its memory.
+    pub fn clear(&mut self) {
+        self.roll_back(Mark { nodes: 0, repairs: 0, arena: 0, top: 0, depth: 0 });
+        self.rearranged = None;
+    }
+
+    pub fn capacity_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.repairs.capacity() * size_of::<Repair>()
+            + self.arena.capacity()
     }
 
     #[inline]
@@ -144,7 +157,7 @@ impl Tape {
         Value::new(reply, self, index)
     }
 
-    #[inline]
+    #[inline(always)]
     fn text<'a>(&'a self, reply: &'a str, node: Node) -> &'a str {
         if node.link < IN_ARENA {
             &reply[node.link as usize..node.link as usize + node.len()]
@@ -229,6 +242,14 @@ impl Tape {
     #[inline]
     pub fn repair(&mut self, rule: Rule, span: Range<usize>) {
         self.repairs.push(Repair::new(rule, span));
+    }
+
+    /// Lists a repair before those that lie within or after it, so that the list needs no sorting.
+    #[inline]
+    pub fn repair_in_order(&mut self, rule: Rule, span: Range<usize>) {
+        let repair = Repair::new(rule, span);
+        let later = self.repairs.iter().rev().take_while(|listed| **listed > repair).count();
+        self.repairs.insert(self.repairs.len() - later, repair);
     }
 
     /// Opens a container that starts at byte `start`.

@@ -120,11 +120,13 @@ impl<'a> Value<'a> {
     }
 
     /// An integer that fits in 64 bits.
+    #[inline]
     pub fn as_i64(self) -> Option<i64> {
         (self.tag() == Tag::Integer).then(|| self.text().parse().ok()).flatten()
     }
 
     /// The float nearest to any number.
+    #[inline]
     pub fn as_f64(self) -> Option<f64> {
         self.is_number().then(|| self.text().parse().ok()).flatten()
     }
@@ -275,7 +277,7 @@ pub struct Members<'a>(Items<'a>);
 impl<'a> Iterator for Members<'a> {
     type Item = (&'a str, Value<'a>);
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let key = self.0.next;
         if key.index + 1 >= self.0.end {

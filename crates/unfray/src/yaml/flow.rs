@@ -12,6 +12,8 @@ use crate::text::Step;
 
 pub(super) const COLLECTION_AS_KEY: &str = "a list or mapping cannot be a key in JSON";
 
+const LONGEST_PHRASE_LINE: usize = 512;
+
 /// What comes next inside a flow collection.
 enum Next {
     Token(usize),
@@ -47,6 +49,10 @@ impl Run<'_, '_> {
                 }
                 Found::Missing(end) => {
                     return self.invalid(at..end, "this string has no closing quote");
+                }
+                // Each phrase is searched to its line's end, so only a short line may have them.
+                Found::Phrase if input.line_end(at) - at > LONGEST_PHRASE_LINE => {
+                    return self.invalid(at..at + 1, "text follows the closing quote");
                 }
                 Found::Phrase => self.flow_plain(at, shape, is_text, is_key)?,
             },
