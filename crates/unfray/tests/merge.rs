@@ -206,6 +206,8 @@ fn a_data_format_gives_the_data_alone() {
         ("{\"a\": 1}\n{\"a\": 2}\n", Format::Json, "{\"a\": 1}\n{\"a\": 2}\n"),
         ("Sure, here it is:\n\na,b\n1,2\n\n3,4\n\nEnjoy, all.", Format::Csv, "a,b\n1,2\n\n3,4\n"),
         ("Here is the file:\n\na: 1\n\nb: 2\n\nI hope it helps.", Format::Yaml, "a: 1\n\nb: 2\n"),
+        ("[null, {\"a\": [1]}]", Format::Json, "[null, {\"a\": [1]}]"),
+        ("[-1e5 , [\"a\"]]", Format::Json, "[-1e5 , [\"a\"]]"),
         ("Key Risk Areas:\n  - fire\n", Format::Yaml, "Key Risk Areas:\n  - fire\n"),
         ("```yaml\na: |\n  ```\n  x\n  ```\n```\nOK.", Format::Yaml, "a: |\n  ```\n  x\n  ```\n"),
     ] {

@@ -1,6 +1,7 @@
 //! What is open at a point of a JSON text. Faults are counted and passed over.
 
 use crate::MAX_DEPTH;
+use crate::merge::words;
 
 /// How many of a container's latest items are remembered.
 const RECENT: usize = 8;
@@ -90,8 +91,15 @@ impl Json {
         match line.as_bytes().first() {
             Some(b'{') => inner.is_empty() || inner.starts_with(['"', '\'']),
             Some(b'[') => {
-                let number = inner.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-                inner.is_empty() || inner.starts_with(['{', '[', '"']) || number.starts_with(',')
+                let is_scalar = |first: &str| {
+                    matches!(first, "true" | "false" | "null")
+                        || first.parse().is_ok_and(f64::is_finite)
+                };
+                let first =
+                    words::head(inner, 64).split_once(',').map(|(first, _)| first.trim_ascii());
+                inner.is_empty()
+                    || inner.starts_with(['{', '[', '"'])
+                    || first.is_some_and(is_scalar)
             }
             _ => false,
         }
