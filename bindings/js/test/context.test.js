@@ -221,3 +221,35 @@ test("the deepest document does not overflow the stack", () => {
   Y.applyUpdate(doc, apply(doc, view.xml.replace("deep", "deeper"), { view }).update);
   assert.equal(parent.get(0).toString(), "deeper");
 });
+
+test("any history of nested types reads as Yjs reads it, however it is encoded", () => {
+  const make = [() => new Y.Map(), () => new Y.Array(), () => new Y.Text("t"), () => 7, () => "🔩"];
+  const isContainer = (value) => value instanceof Y.Map || value instanceof Y.Array;
+  for (let seed = 1; seed <= Number(process.env.SEEDS ?? 60); seed++) {
+    const roll = dice(seed);
+    const docs = [1, 2, 3].map((clientID) =>
+      Object.assign(new Y.Doc({ gc: roll(3) > 0 }), { clientID }),
+    );
+    const undo = new Y.UndoManager(docs[1].getMap("root"), { captureTimeout: 0 });
+    const updates = [];
+    for (const doc of docs) doc.on("update", (update) => updates.push(update));
+    for (let step = 0; step < 80; step++) {
+      let at = docs[roll(3)].getMap("root");
+      while (roll(4) > 0) {
+        const inner = [...(at instanceof Y.Map ? at.values() : at)].filter(isContainer);
+        at = inner[roll(inner.length + 1)] ?? at;
+      }
+      const [adds, value] = [roll(4) > 0, make[roll(make.length)]()];
+      if (at instanceof Y.Map) at[adds ? "set" : "delete"](`k${roll(4)}`, value);
+      else if (adds) at.insert(roll(at.length + 1), [value, 1]);
+      else if (at.length > 0) at.delete(roll(at.length));
+      if (roll(6) === 0) undo[roll(3) ? "undo" : "redo"]();
+      if (roll(5) === 0) sync(docs[roll(3)], docs[roll(3)]);
+    }
+    for (const other of [...docs, ...docs]) sync(docs[0], other);
+    for (const source of [...docs, Y.mergeUpdates(updates)]) {
+      const expected = (source instanceof Y.Doc ? source : load(source)).getMap("root").toJSON();
+      assert.deepEqual(JSON.parse(serialize(source)).root, expected, `seed ${seed}`);
+    }
+  }
+});
