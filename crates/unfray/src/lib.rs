@@ -1,6 +1,7 @@
 //! The layer between a program and a language model: the right value or a clear error.
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "fit"), allow(unused))]
 
 #[cfg(feature = "ask")]
 pub mod ask;
@@ -23,7 +24,9 @@ pub mod transcript;
 mod yaml;
 
 pub use error::{Error, ErrorKind, Result};
-pub use extract::{Extractor, FinishReason, Format, Report, extract};
+#[cfg(feature = "fit")]
+pub use extract::extract;
+pub use extract::{Extractor, FinishReason, Format, Report};
 pub use repair::{Repair, Rule};
 pub use schema::Schema;
 pub use stream::{Change, Edit, Place, Stream};

@@ -37,6 +37,7 @@ use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result, Schema, Value};
 /// # Errors
 ///
 /// If the reply is cut, holds no data, has no single reading or holds no `T`. See [`ErrorKind`].
+#[cfg(feature = "fit")]
 pub fn extract<T: DeserializeOwned + 'static>(reply: &str) -> Result<T> {
     Extractor::new().extract(reply)
 }
@@ -96,6 +97,7 @@ impl Extractor {
     /// # Errors
     ///
     /// As for [`extract`].
+    #[cfg(feature = "fit")]
     pub fn extract<T: DeserializeOwned + 'static>(&self, reply: &str) -> Result<T> {
         let traced = Schema::of::<T>();
         let builder = Builder {

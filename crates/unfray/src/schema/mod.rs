@@ -6,6 +6,7 @@ pub(crate) mod fit;
 #[cfg(feature = "schema")]
 mod instance;
 pub(crate) mod shape;
+#[cfg(feature = "fit")]
 mod trace;
 #[cfg(feature = "schema")]
 mod validate;
@@ -76,6 +77,7 @@ impl Schema {
     }
 
     /// The schema of whatever deserialises into a `T`. It is worked out once for each type.
+    #[cfg(feature = "fit")]
     pub fn of<T: DeserializeOwned + 'static>() -> Self {
         static KNOWN: RwLock<BTreeMap<TypeId, Schema>> = RwLock::new(BTreeMap::new());
         let id = TypeId::of::<T>();

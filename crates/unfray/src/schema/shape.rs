@@ -130,10 +130,19 @@ impl Shape {
 
 /// Shapes that refer to each other by index, so that a schema may be recursive.
 #[derive(Debug)]
-pub(crate) struct Shapes(Vec<Shape>);
+pub(crate) struct Shapes(Vec<Shape>, Fitting);
+
+/// Without the feature `fit` there is no such value, and so no [`Guide`]. The compiler then drops
+/// every branch that has one.
+#[derive(Clone, Copy, Debug)]
+enum Fitting {
+    #[cfg(feature = "fit")]
+    Built,
+}
 
 impl Shapes {
     /// Finishes `shapes`, which start with [`ANY`] and [`ROOT`]: no branch of a union is a union.
+    #[cfg(feature = "fit")]
     pub fn new(mut shapes: Vec<Shape>) -> Self {
         for id in (0..shapes.len()).filter(|&id| shapes[id].is_union()).collect::<Vec<_>>() {
             let (mut pending, mut seen, mut leaves) = (vec![id], vec![id], Vec::new());
@@ -155,11 +164,11 @@ impl Shapes {
             shapes[id].types &= leaves.iter().fold(0, |types, &leaf| types | shapes[leaf].types);
             shapes[id].branches = leaves;
         }
-        Self(shapes)
+        Self(shapes, Fitting::Built)
     }
 
     pub fn root(&self) -> Guide<'_> {
-        Guide { shapes: &self.0, id: ROOT }
+        Guide { shapes: &self.0, id: ROOT, _fitting: self.1 }
     }
 }
 
@@ -168,6 +177,7 @@ impl Shapes {
 pub(crate) struct Guide<'a> {
     shapes: &'a [Shape],
     pub id: Id,
+    _fitting: Fitting,
 }
 
 impl Deref for Guide<'_> {

@@ -88,7 +88,8 @@ impl Node {
     /// How many nodes the value takes. An open container takes all that follow.
     #[inline]
     pub fn size(self) -> usize {
-        if self.is_container() { self.link as usize } else { 1 }
+        // Without its top bit, `OPEN` can be added to an index where `usize` has only 32 bits.
+        if self.is_container() { (self.link & !IN_ARENA) as usize } else { 1 }
     }
 
     pub fn span(self) -> Range<usize> {

@@ -232,7 +232,9 @@ impl PartialEq for Value<'_> {
             (Data::Object(ours), Data::Object(theirs)) => sorted(ours) == sorted(theirs),
             (Data::String(ours), Data::String(theirs))
             | (Data::Integer(ours), Data::Integer(theirs)) => ours == theirs,
-            _ if self.is_number() => self.as_f64() == other.as_f64(),
+            _ if self.is_number() && other.is_number() => {
+                crate::text::number::are_equal(self.text(), other.text())
+            }
             _ => self.tag() == other.tag(),
         }
     }

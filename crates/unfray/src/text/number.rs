@@ -80,3 +80,21 @@ pub(crate) fn as_integer(float: &str) -> Option<String> {
         }),
     }
 }
+
+/// Whether two JSON numbers have exactly the same value, as `1.50` and `15e-1` do.
+pub(crate) fn are_equal(one: &str, other: &str) -> bool {
+    /// The sign, the significant digits, and the power of ten of the last of them.
+    fn parts(number: &str) -> Option<(bool, String, i64)> {
+        let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+        let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+        let digits: String = mantissa.chars().filter(char::is_ascii_digit).collect();
+        let kept = digits.trim_end_matches('0');
+        if kept.is_empty() {
+            return Some((false, String::new(), 0));
+        }
+        let shift = (digits.len() - kept.len()) as i64 - decimals as i64;
+        let power = exponent.parse::<i64>().ok()?.checked_add(shift)?;
+        Some((number.starts_with('-'), kept.trim_start_matches('0').into(), power))
+    }
+    one == other || parts(one).is_some_and(|ours| Some(ours) == parts(other))
+}
