@@ -10,7 +10,7 @@ use crate::values;
 #[wasm_bindgen(raw_module = "../../errors.js")]
 extern "C" {
     #[wasm_bindgen(js_name = ofKind)]
-    fn of_kind(kind: &str, message: &str, span: JsValue, partial: JsValue) -> JsValue;
+    fn of_kind(kind: &str, message: &str, span: Option<Vec<JsValue>>, partial: JsValue) -> JsValue;
 }
 
 #[wasm_bindgen]
@@ -21,9 +21,10 @@ extern "C" {
 
 /// The `ExtractError` subclass for `error`, whose span is in `text`.
 pub fn refusal(error: &unfray::Error, text: &str) -> JsValue {
-    let span = error.span().map(|span| values::serialize(&Indexer::new(text).span(span)));
+    let span = error.span().map(|span| Indexer::new(text).span(span));
+    let span = span.map(|ends| ends.map(|index| JsValue::from(index as u32)).to_vec());
     let partial = error.partial().map(values::build);
-    of_kind(error.kind().name(), error.message(), span.into(), partial.into())
+    of_kind(error.kind().name(), error.message(), span, partial.into())
 }
 
 /// A `TypeError`, for a fault in the caller's arguments and not in the model's text.

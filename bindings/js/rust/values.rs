@@ -19,7 +19,12 @@ const MAX_SAFE: &str = "9007199254740991";
 pub fn build(value: Value<'_>) -> JsValue {
     let mut json = String::with_capacity(value.span().len());
     value.write_json(&mut json);
-    if has_big_integer(value) { parse(&json) } else { parse_json(&json, false) }
+    parse_for(value, &json)
+}
+
+/// As [`parse`], for text whose only integers of any size are those of `value`.
+pub fn parse_for(value: Value<'_>, json: &str) -> JsValue {
+    if has_big_integer(value) { parse(json) } else { parse_json(json, false) }
 }
 
 /// As [`build`], for anything that serialises as JSON.

@@ -4,7 +4,7 @@
 //   --dev     unoptimised, for tests while you work
 //   --quick   optimised, but without the slow whole-program passes
 
-import { copyFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { ensureTools, fail, PACKAGE, ROOT, run, TARGET } from "./tools.js";
@@ -17,6 +17,9 @@ const ENTRIES = [
   "context",
   "markdown-it",
 ];
+
+/** These count bytes, so our own code is optimised for size too. */
+const SMALL = ["lite"];
 
 const DIST = join(PACKAGE, "dist");
 // Apart from native builds, which may use another compiler and would evict each other's work.
@@ -38,6 +41,7 @@ export * from "./bindings.js";
 /** @type {(entry: string, profile: string) => void} */
 function buildModule(entry, profile) {
   const what = ["--package", "unfray-wasm", "--features", entry, "--profile", profile];
+  if (SMALL.includes(entry)) what.push("--config", 'profile.wasm.opt-level="z"');
   run("cargo", ["build", "--quiet", ...what, "--target", TARGET, "--target-dir", TARGET_DIR], {
     CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUSTFLAGS: "-C target-feature=+simd128",
   });
@@ -46,8 +50,11 @@ function buildModule(entry, profile) {
   run("wasm-bindgen", [built, "--target", "web", "--out-dir", folder, "--out-name", "bindings"]);
   if (profile === "wasm") {
     const module = join(folder, "bindings_bg.wasm");
-    run("wasm-opt", [module, "-O2", "--output", module]);
+    run("wasm-opt", [module, SMALL.includes(entry) ? "-Oz" : "-O2", "--output", module]);
   }
+  // Nothing here uses it, and it would make users' compilers ask for the newest library.
+  const types = join(folder, "bindings.d.ts");
+  writeFileSync(types, readFileSync(types, "utf8").replaceAll("[Symbol.dispose](): void;", ""));
   for (const [name, code] of Object.entries(LOADERS)) writeFileSync(join(folder, name), code);
 }
 

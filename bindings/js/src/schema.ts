@@ -8,7 +8,7 @@ import { stringify } from "./values.js";
 export interface StandardSchema<Output = unknown> {
   readonly "~standard": {
     readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
-    readonly types?: { readonly output: Output } | undefined;
+    readonly types?: { readonly input: unknown; readonly output: Output } | undefined;
     readonly jsonSchema?: {
       readonly input: (options: {
         target: "draft-2020-12";
@@ -33,6 +33,19 @@ export type Schema = StandardSchema | object | boolean;
 export type Infer<S> = S extends StandardSchema
   ? NonNullable<S["~standard"]["types"]>["output"]
   : unknown;
+
+/** What a cut reply may hold of a value for `S`: any part can be missing, or unfinished. */
+export type InferPartial<S> = S extends StandardSchema
+  ? Unfinished<NonNullable<S["~standard"]["types"]>["input"]>
+  : unknown;
+
+type Unfinished<T> = T extends string
+  ? string
+  : T extends readonly (infer Item)[]
+    ? Unfinished<Item>[]
+    : T extends object
+      ? { [Key in keyof T]?: Unfinished<T[Key]> }
+      : T;
 
 /** A schema, ready for use. */
 export interface Prepared {
@@ -70,6 +83,11 @@ function isStandard(schema: Schema): schema is StandardSchema {
 }
 
 function compiled(schema: unknown): Prepared {
+  if (typeof schema !== "object" && typeof schema !== "boolean") {
+    throw new TypeError(
+      `the schema must be a JSON Schema or a Standard Schema, not a ${typeof schema}`,
+    );
+  }
   const json = stringify(schema);
   const slot = () => slots.get(json) ?? compile(json);
   slot();
@@ -97,5 +115,5 @@ function accepted(verdict: Verdict<unknown> | Promise<Verdict<unknown>>): unknow
 function describe({ message, path = [] }: Issue): string {
   const keys = Array.from(path, (step) => (typeof step === "object" ? step.key : step));
   const steps = keys.map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`));
-  return `$${steps.join("")}: ${message}`;
+  return `at $${steps.join("")}: ${message}`;
 }

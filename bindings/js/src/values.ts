@@ -8,6 +8,11 @@ export function parse(json: string, hasBigIntegers: boolean): unknown {
   return hasBigIntegers ? JSON.parse(json, revive) : JSON.parse(json);
 }
 
+/** Called from extract.rs, when `text` less its first and last few units is the value's JSON. */
+export function parseSlice(text: string, before: number, after: number): unknown {
+  return JSON.parse(text.slice(before, text.length - after));
+}
+
 function revive(_key: string, value: unknown): unknown {
   return typeof value === "string" && value[0] === MARK ? BigInt(value.slice(1)) : value;
 }

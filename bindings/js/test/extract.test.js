@@ -1,39 +1,187 @@
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
 import { test } from "node:test";
-import { Extractor, extract, InvalidError, TruncatedError } from "unfray";
+import * as main from "unfray";
+import * as lite from "unfray/lite";
+import * as v from "valibot";
 import { z } from "zod";
+import { CASES, outcome, random } from "./support.js";
 
-test("finds and repairs a value", () => {
-  assert.deepEqual(extract("Sure! {a: 'b', n: [1, 2,],}"), { a: "b", n: [1, 2] });
+const { Extractor, extract, extractMany, ExtractError, InvalidError, TruncatedError } = main;
+
+for (const [name, { Extractor, extract }] of Object.entries({ main, lite })) {
+  test(`${name}: integers past 2^53 are BigInts`, () => {
+    const text =
+      '[9007199254740991, -9007199254740992, 1e21, "9007199254740993", 1.0000000000000000]';
+    const wanted = [9007199254740991, -9007199254740992n, 1e21, "9007199254740993", 1];
+    assert.deepEqual(extract(text), wanted);
+    assert.deepEqual(new Extractor().report(text).value, wanted);
+    assert.deepEqual(extract(`{n: ${10n ** 40n}, s: "\\\\", t: "\\udc0012"}`), {
+      n: 10n ** 40n,
+      s: "\\",
+      t: "\ufffd12",
+    });
+    assert.throws(() => extract(`[${2n ** 64n}, "a`), { partial: [2n ** 64n, "a"] });
+  });
+
+  test(`${name}: __proto__ is an ordinary key`, () => {
+    for (const text of ['{"__proto__": {"a": 1}}', "{__proto__: {a: 12345678901234567890}}"]) {
+      const value = extract(text);
+      assert.deepEqual([Object.keys(value), value.a], [["__proto__"], undefined]);
+      assert.equal(Object.getPrototypeOf(value), Object.prototype);
+    }
+  });
+
+  test(`${name}: spans index the string`, () => {
+    const text = `${"🚀 é \ud83d ".repeat(99)}{"東京": 1, 名前: 2} 🚀`;
+    const { span, repairs } = new Extractor().report(text);
+    assert.equal(text.slice(...span), '{"東京": 1, 名前: 2}');
+    assert.equal(text.slice(...repairs[0].span), "名前");
+    const cut = '🚀 {"a": "é';
+    assert.equal(outcome(() => extract(cut)).error.span[1], cut.length);
+  });
+
+  test(`${name}: a lone surrogate becomes U+FFFD, and a byte order mark is text`, () => {
+    assert.deepEqual(extract('\udc00 ["a\ud83d", "\ufeffb"] \ud83d'), ["a\ufffd", "\ufeffb"]);
+    assert.deepEqual(extract('\ufeff🚀 {"a": "🚀"} 🚀'), { a: "🚀" });
+  });
+
+  test(`${name}: errors are typed, and the module works on after a limit`, () => {
+    assert.throws(() => extract('{"a": "b'), TruncatedError);
+    assert.throws(() => extract('{"a": "b'), { kind: "truncated", partial: { a: "b" } });
+    assert.throws(() => extract(""), main.NotFoundError);
+    assert.throws(() => extract("[".repeat(100_000)), main.LimitError);
+    assert.equal(extract(`${"[".repeat(256)}1${"]".repeat(256)}`).flat(256)[0], 1);
+  });
+
+  test(`${name}: slips are TypeErrors`, () => {
+    for (const reply of [null, undefined, 1, {}]) assert.throws(() => extract(reply), TypeError);
+    assert.throws(() => extract("{}", { format: "xml" }), /auto, json or yaml/);
+    assert.throws(() => extract("{}", { finishReason: 1 }), /finish reason must be a string/);
+    assert.throws(() => extract("{}", z.object({})), TypeError);
+  });
+}
+
+test("lite refuses a schema, and otherwise reads as the main entry does", () => {
+  assert.throws(() => lite.extract("{}", { schema: {} }), /has no schemas/);
+  for (const { input, options } of CASES) {
+    const read = ({ Extractor }) =>
+      outcome(() => new Extractor({ ...options, schema: undefined }).report(input));
+    assert.deepEqual(read(lite), read(main));
+  }
 });
 
-test("require gives the same module", () => {
-  assert.equal(createRequire(import.meta.url)("unfray").extract, extract);
+test("a value parsed from the caller's own string is the report's value", () => {
+  const pick = random(1);
+  const bits = [
+    ..."{}[]\"',:\\ \n\t\f\v0-+.eEu/\u00a0\u2028\u007f🚀",
+    "...",
+    "null",
+    "-0",
+    "\ud83d",
+  ];
+  for (const { input, options } of CASES) {
+    const extractor = new Extractor({ ...options, strict: pick(4) === 0, all: pick(8) === 0 });
+    for (let turn = 0; turn < 60; turn++) {
+      const at = pick(input.length);
+      const bit = turn === 0 ? "" : bits[pick(bits.length)];
+      const text = input.slice(0, at) + bit + input.slice(at + (turn && pick(2)));
+      const wanted = outcome(() => extractor.report(text).value);
+      assert.deepEqual(
+        outcome(() => extractor.extract(text)),
+        wanted,
+        text,
+      );
+    }
+  }
 });
 
-test("integers past 2^53 are BigInts", () => {
-  assert.deepEqual(extract("[9007199254740991, -9007199254740992, 1e21]"), [
-    9007199254740991,
-    -9007199254740992n,
-    1e21,
-  ]);
+test("a reply past the size limit is refused", () => {
+  assert.throws(() => extract(" ".repeat(2 ** 28 + 1)), { kind: "limit", message: /256 MiB/ });
 });
 
-test("spans index the string", () => {
-  const text = "🚀 é {a: 1}";
-  const { span, repairs } = new Extractor().report(text);
-  assert.deepEqual([text.slice(...span), text.slice(...repairs[0].span)], ["{a: 1}", "a"]);
-});
-
-test("errors are typed", () => {
-  assert.throws(() => extract('{"a": "b'), TruncatedError);
-  assert.throws(() => extract('{"a": "b'), { kind: "truncated", partial: { a: "b" } });
-});
-
-test("a schema fits and validates", () => {
-  const schema = z.object({ n: z.int() });
-  assert.deepEqual(extract('{"N": "1"}', { schema }), { n: 1 });
-  assert.throws(() => extract('{"n": 1.5}', { schema }), InvalidError);
+test("a JSON Schema fits and validates, also after it is changed", () => {
+  const schema = { type: "object", properties: { n: { const: 2n ** 64n + 1n } } };
+  assert.deepEqual(extract('{"N": 18446744073709551617}', { schema }), { n: 2n ** 64n + 1n });
+  schema.properties.n.const += 1n;
+  assert.throws(() => extract('{"n": 18446744073709551617}', { schema }), InvalidError);
   assert.throws(() => extract("{}", { schema: { type: "thing" } }), TypeError);
+  assert.throws(() => extract("{}", { schema: z.object }), TypeError);
+});
+
+test("an extractor outlives its place among the compiled schemas", () => {
+  const first = new Extractor({ schema: { items: { const: -1 } } });
+  for (let n = 0; n < 2500; n++) {
+    assert.deepEqual(extract(`[${n}, ${n}]`, { schema: { items: { const: n } } }), [n, n]);
+  }
+  assert.deepEqual(first.extract("[-1, -1]"), [-1, -1]);
+  assert.throws(() => first.extract("[1, 1]"), InvalidError);
+});
+
+test("a zod schema chooses and fits, and then has the last word", () => {
+  const schema = z.object({
+    n: z.int().refine((n) => n % 2 === 0, "must be even"),
+    day: z.iso.date().transform((text) => new Date(text)),
+    note: z.string().default("none"),
+  });
+  const text = '{"N": "2", "day": "2027-01-02"} and {"other": 1}';
+  const wanted = { n: 2, day: new Date("2027-01-02"), note: "none" };
+  assert.deepEqual(extract(text, { schema }), wanted);
+  assert.deepEqual(extract(text, { schema, all: true }), [wanted]);
+  assert.deepEqual(extract(text, { schema, partial: true }), wanted);
+  assert.deepEqual(extract('{"n": "2", "day": "20', { schema, partial: true }), {
+    n: 2,
+    day: "20",
+  });
+  assert.throws(() => extract(text.replace("2", "3"), { schema }), {
+    kind: "invalid",
+    message: "at $.n: must be even",
+  });
+  const waits = z.object({}).refine(async () => true);
+  assert.throws(() => extract("{a: 1}", { schema: waits }), /asynchronously/);
+});
+
+test("a Standard Schema without a JSON Schema validates", () => {
+  const schema = v.object({ tags: v.array(v.string()) });
+  assert.deepEqual(extract("{tags: ['a',]}", { schema }), { tags: ["a"] });
+  assert.throws(() => extract("{tags: [1]}", { schema }), { message: /^at \$\.tags\[0\]: / });
+});
+
+test("a provider's response gives the text and the finish reason", () => {
+  const chat = (message, reason) => ({ choices: [{ message, finish_reason: reason }] });
+  assert.deepEqual(extract(chat({ content: "{n: 1" }, "stop")), { n: 1 });
+  assert.throws(() => extract(chat({ content: "{n: 1" }, "length")), TruncatedError);
+  assert.throws(() => extract(chat({ refusal: "No." }, "stop")), { message: /refused: No\./ });
+  const call = { type: "tool_use", input: { n: 2 } };
+  assert.deepEqual(extract({ type: "message", content: [call], stop_reason: "tool_use" }), {
+    n: 2,
+  });
+  assert.throws(() => extract(Promise.resolve("{}")), TypeError);
+});
+
+test("extractMany puts errors in place", () => {
+  const results = extractMany(new Set(["{n: '1'}", "{n: x}", null]), {
+    schema: z.object({ n: z.int() }),
+  });
+  assert.deepEqual(results[0], { n: 1 });
+  assert(results.slice(1).every((result) => result instanceof ExtractError));
+  assert.throws(() => extractMany("[1]"), TypeError);
+  assert.equal(new Extractor().reportMany(["{n: 1}"])[0].repairs[0].rule, "bare-key");
+});
+
+test("a repeated key is compared by its exact value", () => {
+  const read = (one, other) => outcome(() => lite.extract(`{"n": ${one}, "n": ${other}}`));
+  for (const pair of [
+    ["1.50", "15e-1"],
+    ["0", "-0.0e9"],
+    ["1200", "0.012E+5"],
+  ]) {
+    assert.deepEqual(read(...pair), { n: Number(pair[0]) });
+  }
+  for (const pair of [
+    ["9007199254740993", "9007199254740992.0"],
+    ["1e400", "1e401"],
+    ["1.0", "-1"],
+  ]) {
+    assert.equal(read(...pair).error.kind, "invalid");
+  }
 });

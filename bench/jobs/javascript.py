@@ -1,0 +1,49 @@
+"""Whole replies and streams, from Node."""
+
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from measure import ROOT, Options, Row, json_of
+from replies import SIZES
+from workloads import generate
+
+# The peer of each kind of reply, and the speed-up wanted at 1 KB and above it.
+PEERS = {
+    "clean": ("`JSON.parse`", 1 / 3, 1 / 3),
+    "fenced": ("`JSON.parse`, clean", 1 / 3, 1 / 3),
+    "broken": ("jsonrepair", 3, 10),
+    "quotes": ("jsonrepair", 3, 10),
+    "yaml": ("js-yaml", 2, 2),
+}
+
+
+def times(job: str, kind: str, size: str, seed: int) -> Any:
+    with TemporaryDirectory() as folder:
+        files = Path(folder, "reply"), Path(folder, "clean")
+        for file, form in zip(files, (kind, "clean"), strict=True):
+            file.write_bytes(generate(form, size, seed)[0].encode())
+        return json_of("node", "bench/js/extract.mjs", job, *files)
+
+
+def run(options: Options) -> Iterator[Row]:
+    speed = [] if options.profile == "release" else ["--quick"]
+    build = ["node", "bindings/js/scripts/build.js", *speed, "main", "lite"]
+    subprocess.run(build, cwd=ROOT, check=True)
+    install = ["npm", "install", "--silent", "--no-package-lock"]
+    subprocess.run(install, cwd=ROOT / "bench" / "js", check=True)
+    for size, label in SIZES.items():
+        for kind, (peer, small, large) in PEERS.items():
+            took = times(kind, kind, size, options.seed)
+            peer += ", stopped unfinished" if "stopped" in took else ""
+            target = small if size == "1k" else large
+            yield Row("JavaScript", f"{kind}, {label}", took["main"], peer, took["peer"], target)
+            if size == "100k":
+                yield Row("`unfray/lite`", f"{kind}, {label}", took["lite"], peer, took["peer"])
+    for size, label in SIZES.items():
+        took = times("stream", "clean", size, options.seed)
+        for way in ("feed", "follow"):
+            work = f"stream by `{way}`, {label} in 4-character deltas"
+            yield Row("JavaScript", work, took[way], "jsonriver", took["peer"], 1)

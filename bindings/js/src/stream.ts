@@ -1,0 +1,193 @@
+/** A reply that arrives in pieces. */
+
+import { ExtractError, expectString, InvalidError } from "./errors.js";
+import type { Report } from "./extractor.js";
+import type { Engine, Inbox } from "./inbox.js";
+import { LiveValue } from "./live.js";
+import { type Ending, finishReason } from "./options.js";
+
+/** Text, or UTF-8 that may be split inside a character. A missing one is empty. */
+export type Delta = string | Uint8Array | null | undefined;
+
+/** A stream's state after a delta that changed it, or after its end. */
+export type Update<T, Item = unknown> = {
+  /** Something that showed before was taken back. */
+  reset: boolean;
+  /** The items that have just finished, if the stream was given a path. */
+  items: Item[];
+} & ({ done: false; value: unknown } | { done: true; value: T });
+
+/** What an extractor gives its streams. */
+export interface Setting<T, Item> extends Ending {
+  inbox: Inbox;
+  flags: number;
+  slot: number;
+  items: string | undefined;
+  convert: (report: Report) => Report<T>;
+  convertItem: ((item: unknown) => Item) | undefined;
+}
+
+const RESET = 2;
+
+/** Made by `Extractor.stream`. */
+export class Stream<T = unknown, Item = unknown> {
+  readonly #setting: Setting<T, Item>;
+  readonly #live: LiveValue;
+  /** Freed at the end, or else by the garbage collector. */
+  #core: InstanceType<Engine["Stream"]> | undefined;
+  #change = 0;
+  #isStale = false;
+  /** The first half of a surrogate pair that the last delta ended in. */
+  #half = "";
+  /** Finished items that wait to be taken, with an error in the place of a refused one. */
+  #items: unknown[] = [];
+  #outcome: Report<T> | Error | undefined;
+
+  constructor(setting: Setting<T, Item>) {
+    const { inbox, flags, slot, items } = setting;
+    this.#setting = setting;
+    this.#live = new LiveValue(inbox);
+    this.#core = new inbox.engine.Stream(flags, slot, items, this.#live);
+  }
+
+  /** Takes the next piece, and says whether the value changed. Only a limit is refused here. */
+  feed(delta: Delta): boolean {
+    if (!this.#core) throw new InvalidError("the stream is finished, and takes no more text");
+    const { inbox } = this.#setting;
+    this.#change =
+      typeof delta !== "string" && ArrayBuffer.isView(delta)
+        ? this.#core.feed(inbox.sendBytes(delta), false)
+        : this.#core.feed(inbox.sendText(this.#whole(expectString(delta ?? "", "a delta"))), true);
+    this.#isStale ||= this.#change > 0;
+    return this.#change > 0;
+  }
+
+  /** Whether the last piece took back something that had shown. */
+  get reset(): boolean {
+    return this.#change === RESET;
+  }
+
+  /** The value so far: repaired, but not yet fitted or validated. Later pieces edit it in place. */
+  get value(): unknown {
+    this.#sync();
+    return this.#live.value;
+  }
+
+  /** The value so far, which later pieces leave alone. Snapshots share the parts that are whole. */
+  snapshot(): unknown {
+    this.#sync();
+    return this.#live.snapshot();
+  }
+
+  /**
+   * The items that have finished since the last call, fitted and validated. An item that the
+   * schema refuses throws an `InvalidError`, after those before it are taken.
+   */
+  takeItems(): Item[] {
+    this.#collectItems();
+    const refused = this.#items.findIndex((item) => item instanceof ExtractError);
+    if (refused === 0) throw this.#items.shift();
+    return this.#items.splice(0, refused < 0 ? Infinity : refused) as Item[];
+  }
+
+  /** Ends the stream, with exactly what `extract` gives for the whole reply. */
+  finish(options?: Ending): T {
+    return this.report(options).value;
+  }
+
+  /** As `finish`, with the span and every repair. */
+  report(options?: Ending): Report<T> {
+    this.#outcome ??= this.#end(finishReason(options?.finishReason ?? this.#setting.finishReason));
+    if (this.#outcome instanceof Error) throw this.#outcome;
+    return this.#outcome;
+  }
+
+  /** Feeds each of `deltas`, yields an update for each change, and ends with the finished one. */
+  async *follow(
+    deltas: AsyncIterable<Delta> | Iterable<Delta> | ReadableStream<Delta>,
+  ): AsyncGenerator<Update<T, Item>, void> {
+    for await (const delta of iterable(deltas)) {
+      // A closer finishes an item without changing the value.
+      const changed = this.feed(delta);
+      const items = this.#acceptedItems();
+      if (changed || items.length > 0) {
+        yield { value: this.value, reset: this.reset, items, done: false };
+      }
+    }
+    yield { value: this.finish(), reset: false, items: this.#acceptedItems(), done: true };
+  }
+
+  /** `delta` with no surrogate pair split at either end. */
+  #whole(delta: string): string {
+    const text = this.#half + delta;
+    const endsInHalf = text !== "" && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
+    this.#half = endsInHalf ? text.slice(-1) : "";
+    return endsInHalf ? text.slice(0, -1) : text;
+  }
+
+  #sync(): void {
+    if (this.#isStale) this.#core?.sync();
+    this.#isStale = false;
+  }
+
+  #collectItems(): void {
+    const { items: path, convertItem } = this.#setting;
+    while (path !== undefined) {
+      const item = this.#core?.nextItem();
+      if (item === undefined) return;
+      const isPlain = !convertItem || item instanceof ExtractError;
+      this.#items.push(isPlain ? item : orRefusal(() => convertItem(item)));
+    }
+  }
+
+  /** A later candidate may still replace a refused item; if none does, `finish` throws. */
+  #acceptedItems(): Item[] {
+    if (this.#setting.items === undefined) return [];
+    this.#collectItems();
+    return this.#items.splice(0).filter((item) => !(item instanceof ExtractError)) as Item[];
+  }
+
+  #end(reason: string | undefined): Report<T> | Error {
+    const core = this.#core as InstanceType<Engine["Stream"]>;
+    try {
+      if (this.#half) core.feed(this.#setting.inbox.sendText(this.#half), true);
+      const report: Report = core.finish(reason);
+      this.#isStale = false;
+      this.#live.reset();
+      this.#live.set(report.value);
+      return this.#setting.convert(report);
+    } catch (error) {
+      return error as Error;
+    } finally {
+      this.#sync();
+      this.#collectItems();
+      this.#core = undefined;
+      core.free();
+    }
+  }
+}
+
+/** What `call` gives, or else the `ExtractError` that it throws. */
+export function orRefusal<T>(call: () => T): T | ExtractError {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof ExtractError) return error;
+    throw error;
+  }
+}
+
+function iterable<T>(source: AsyncIterable<T> | Iterable<T> | ReadableStream<T>) {
+  // Not every browser can iterate a `ReadableStream`.
+  return typeof source === "object" && "getReader" in source ? chunksOf(source) : source;
+}
+
+async function* chunksOf<T>(source: ReadableStream<T>): AsyncGenerator<T> {
+  const reader = source.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    // A caller who leaves early wants the request to end too.
+    await reader.cancel();
+  }
+}
