@@ -44,23 +44,27 @@ impl Stream {
         Self { core: items.iter().fold(core, |core, path| core.items_at(path)), live }
     }
 
-    /// Takes the `len` bytes in the inbox. Gives 0 if nothing shows, 1 for growth and 2 for a reset.
-    pub fn feed(&mut self, len: usize, is_text: bool) -> Result<u8, JsValue> {
+    /// Takes the `len` bytes in the inbox, and brings the live value up to date. Gives 0 if nothing
+    /// shows, 1 for growth, 2 for a reset and 3 for a refusal: a `Result` would cost an array a call.
+    pub fn feed(&mut self, len: usize, is_text: bool) -> u8 {
         let fed = if is_text {
             inbox::with_text(len, |delta| self.core.feed(delta))
         } else {
             inbox::with_bytes(len, |delta| self.core.feed_bytes(delta))
         };
-        Ok(match fed.map_err(|error| errors::refusal(&error, self.core.reply()))? {
-            Change::None => 0,
-            Change::Grew => 1,
-            Change::Reset => 2,
-        })
+        let code = match fed {
+            Ok(Change::None) => return 0,
+            Ok(Change::Grew) => 1,
+            Ok(Change::Reset) => 2,
+            Err(_) => return 3,
+        };
+        self.core.edits(|edit| self.live.apply(edit));
+        code
     }
 
-    /// Brings the live value up to date.
-    pub fn sync(&mut self) {
-        self.core.edits(|edit| self.live.apply(edit));
+    /// The error of the delta that was refused, which the core gives again for any other.
+    pub fn refusal(&mut self) -> JsValue {
+        self.core.feed("").err().map(|error| errors::refusal(&error, self.core.reply())).into()
     }
 
     /// The next finished item, or its error, or `undefined`.

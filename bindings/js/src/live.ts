@@ -38,11 +38,13 @@ export class LiveValue {
   }
 
   goToIndex(depth: number, index: number): void {
+    this.#endText();
     this.#depth = depth;
     this.#places[depth] = index;
   }
 
   goToKey(depth: number, address: number, length: number): void {
+    this.#endText();
     const key = this.#inbox.read(address, length);
     this.#depth = depth;
     this.#places[depth] = key;
@@ -71,5 +73,11 @@ export class LiveValue {
   append(address: number, length: number): void {
     this.#text += this.#inbox.read(address, length);
     this.set(this.#text);
+  }
+
+  /** A string that grew by `+=` is a chain of its pieces, until reading it as a number joins them. */
+  #endText(): void {
+    if (this.#text.length > 12) Number(this.#text);
+    this.#text = "";
   }
 }

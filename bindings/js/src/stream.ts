@@ -2,6 +2,7 @@
 
 import { ExtractError, expectString, InvalidError } from "./errors.js";
 import type { Report } from "./extractor.js";
+import { follow, type Source } from "./follow.js";
 import type { Engine, Inbox } from "./inbox.js";
 import { LiveValue } from "./live.js";
 import { type Ending, finishReason } from "./options.js";
@@ -27,7 +28,9 @@ export interface Setting<T, Item> extends Ending {
   convertItem: ((item: unknown) => Item) | undefined;
 }
 
+/** What `feed` in stream.rs gives. */
 const RESET = 2;
+const REFUSED = 3;
 
 /** Made by `Extractor.stream`. */
 export class Stream<T = unknown, Item = unknown> {
@@ -36,7 +39,6 @@ export class Stream<T = unknown, Item = unknown> {
   /** Freed at the end, or else by the garbage collector. */
   #core: InstanceType<Engine["Stream"]> | undefined;
   #change = 0;
-  #isStale = false;
   /** The first half of a surrogate pair that the last delta ended in. */
   #half = "";
   /** Finished items that wait to be taken, with an error in the place of a refused one. */
@@ -58,7 +60,7 @@ export class Stream<T = unknown, Item = unknown> {
       typeof delta !== "string" && ArrayBuffer.isView(delta)
         ? this.#core.feed(inbox.sendBytes(delta), false)
         : this.#core.feed(inbox.sendText(this.#whole(expectString(delta ?? "", "a delta"))), true);
-    this.#isStale ||= this.#change > 0;
+    if (this.#change === REFUSED) throw this.#core.refusal();
     return this.#change > 0;
   }
 
@@ -69,13 +71,11 @@ export class Stream<T = unknown, Item = unknown> {
 
   /** The value so far: repaired, but not yet fitted or validated. Later pieces edit it in place. */
   get value(): unknown {
-    this.#sync();
     return this.#live.value;
   }
 
   /** The value so far, which later pieces leave alone. Snapshots share the parts that are whole. */
   snapshot(): unknown {
-    this.#sync();
     return this.#live.snapshot();
   }
 
@@ -103,18 +103,17 @@ export class Stream<T = unknown, Item = unknown> {
   }
 
   /** Feeds each of `deltas`, yields an update for each change, and ends with the finished one. */
-  async *follow(
-    deltas: AsyncIterable<Delta> | Iterable<Delta> | ReadableStream<Delta>,
-  ): AsyncGenerator<Update<T, Item>, void> {
-    for await (const delta of iterable(deltas)) {
+  follow(deltas: Source<Delta>): AsyncIterableIterator<Update<T, Item>> {
+    const step = (delta: Delta): Update<T, Item> | undefined => {
       // A closer finishes an item without changing the value.
       const changed = this.feed(delta);
       const items = this.#acceptedItems();
-      if (changed || items.length > 0) {
-        yield { value: this.value, reset: this.reset, items, done: false };
-      }
-    }
-    yield { value: this.finish(), reset: false, items: this.#acceptedItems(), done: true };
+      if (!changed && items.length === 0) return undefined;
+      return { value: this.value, reset: this.reset, items, done: false };
+    };
+    return follow(deltas, step, () => {
+      return { value: this.finish(), reset: false, items: this.#acceptedItems(), done: true };
+    });
   }
 
   /** `delta` with no surrogate pair split at either end. */
@@ -123,11 +122,6 @@ export class Stream<T = unknown, Item = unknown> {
     const endsInHalf = text !== "" && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
     this.#half = endsInHalf ? text.slice(-1) : "";
     return endsInHalf ? text.slice(0, -1) : text;
-  }
-
-  #sync(): void {
-    if (this.#isStale) this.#core?.sync();
-    this.#isStale = false;
   }
 
   #collectItems(): void {
@@ -152,14 +146,12 @@ export class Stream<T = unknown, Item = unknown> {
     try {
       if (this.#half) core.feed(this.#setting.inbox.sendText(this.#half), true);
       const report: Report = core.finish(reason);
-      this.#isStale = false;
       this.#live.reset();
       this.#live.set(report.value);
       return this.#setting.convert(report);
     } catch (error) {
       return error as Error;
     } finally {
-      this.#sync();
       this.#collectItems();
       this.#core = undefined;
       core.free();
@@ -174,20 +166,5 @@ export function orRefusal<T>(call: () => T): T | ExtractError {
   } catch (error) {
     if (error instanceof ExtractError) return error;
     throw error;
-  }
-}
-
-function iterable<T>(source: AsyncIterable<T> | Iterable<T> | ReadableStream<T>) {
-  // Not every browser can iterate a `ReadableStream`.
-  return typeof source === "object" && "getReader" in source ? chunksOf(source) : source;
-}
-
-async function* chunksOf<T>(source: ReadableStream<T>): AsyncGenerator<T> {
-  const reader = source.getReader();
-  try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-  } finally {
-    // A caller who leaves early wants the request to end too.
-    await reader.cancel();
   }
 }

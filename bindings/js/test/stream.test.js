@@ -138,13 +138,33 @@ test("follows a ReadableStream of bytes, and cancels it if left early", async ()
   }, TruncatedError);
   assert.deepEqual(seen.at(-1), ["é", "b"]);
 
-  let isCancelled = false;
-  const endless = new ReadableStream({
-    pull: (controller) => controller.enqueue('["a", '),
-    cancel() {
-      isCancelled = true;
-    },
-  });
-  for await (const _ of new Extractor().stream().follow(endless)) break;
-  assert(isCancelled);
+  for (const hidden of [false, true]) {
+    let isCancelled = false;
+    const endless = new ReadableStream({
+      pull: (controller) => controller.enqueue('["a", '),
+      cancel() {
+        isCancelled = true;
+      },
+    });
+    // As in a browser that cannot iterate it.
+    if (hidden) endless[Symbol.asyncIterator] = undefined;
+    for await (const _ of new Extractor().stream().follow(endless)) break;
+    assert(isCancelled);
+  }
+});
+
+test("a refused delta closes the source", async () => {
+  let isClosed = false;
+  async function* deltas() {
+    try {
+      for (;;) yield "[";
+    } finally {
+      isClosed = true;
+    }
+  }
+  await assert.rejects(async () => {
+    for await (const _ of new Extractor().stream().follow(deltas()));
+  }, LimitError);
+  assert(isClosed);
+  assert.throws(() => new Extractor().stream().follow(Promise.resolve([])), TypeError);
 });
