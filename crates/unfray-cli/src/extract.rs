@@ -113,9 +113,11 @@ pub fn read_schema_and_json(path: &Path) -> Result<(Schema, String), Failure> {
         let json =
             serde_json::from_str::<serde_json::Value>(text).map_err(|error| error.to_string());
         json.and_then(|json| Schema::new(&json).map_err(|error| error.to_string()))
+            .map(|schema| (schema, text.trim().into()))
     } else {
         let yaml = Extractor::new().strict(true).format(Format::Yaml).report(text);
-        yaml.and_then(|yaml| Schema::new(&yaml.value())).map_err(|error| error.to_string())
+        yaml.and_then(|yaml| Ok((Schema::new(&yaml.value())?, yaml.value().to_string())))
+            .map_err(|error| error.to_string())
     };
     schema.map_err(|error| {
         Failure::Fault(format!("cannot use {} as a schema: {error}", path.display()))
