@@ -29,47 +29,66 @@ struct Tried {
 }
 
 impl<'a> Choice<'_, 'a> {
-    pub fn report(&self, mut tape: Tape) -> Result<Report<'a>> {
-        let (mut answers, complete) = match self.extractor.all {
-            true => self.every_answer(&tape),
-            false => self.answer(&tape).map(|answer| vec![answer]),
+    pub fn report(&self, tape: Tape) -> Result<Report<'a>> {
+        let (mut report, lack) =
+            if self.extractor.all { self.report_all(&tape)? } else { self.report_one(tape)? };
+        let repairs = &mut report.tape.0.repairs;
+        if !repairs.is_sorted() {
+            repairs.sort();
         }
-        .and_then(|answers| self.check_whole(&tape, answers))?;
+        match lack {
+            Some(lack) if !self.extractor.partial => {
+                Err(lack.to_error(self.reply).with_partial(report.value()))
+            }
+            _ => Ok(Report { complete: lack.is_none(), ..report }),
+        }
+    }
+
+    /// The answer, and why it is not whole if it is not.
+    fn report_one(&self, mut tape: Tape) -> Result<(Report<'a>, Option<Box<Fault>>)> {
+        let (index, verdict) = self.answer(&tape)?;
+        let candidate = self.candidate(index);
+        let (lack, kept) =
+            (self.lack(&tape, candidate), self.repairs_of(&tape, candidate, &verdict));
+        tape.repairs.truncate(kept.end);
+        tape.repairs.drain(..kept.start);
+        let (tape, root) = match verdict.fitted {
+            Some(mut fitted) => {
+                fitted.repairs.append(&mut tape.repairs);
+                (*fitted, 0)
+            }
+            None => (tape, verdict.root),
+        };
+        Ok((self.new_report(tape, root, candidate.span.clone(), candidate.format), lack))
+    }
+
+    /// As [`Self::report_one`], for a list of every answer.
+    fn report_all(&self, tape: &Tape) -> Result<(Report<'a>, Option<Box<Fault>>)> {
+        let answers = self.every_answer(tape)?;
         let (first, last) =
             (self.candidate(answers[0].0), self.candidate(answers[answers.len() - 1].0));
-        let (span, format, mut root) = (first.span.start..last.span.end, last.format, 0);
-        if self.extractor.all {
-            tape = self
-                .list_of(&tape, &answers, span.clone())
-                .map_err(|fault| fault.to_error(self.reply))?;
-        } else if let Some((_, verdict)) = answers.pop() {
-            let kept = self.repairs_of(&tape, last, &verdict);
-            tape.repairs.truncate(kept.end);
-            tape.repairs.drain(..kept.start);
-            match verdict.fitted {
-                Some(mut fitted) => {
-                    fitted.repairs.append(&mut tape.repairs);
-                    tape = fitted;
-                }
-                None => root = verdict.root,
-            }
-        }
-        if !tape.repairs.is_sorted() {
-            tape.repairs.sort();
-        }
-        let report = Report {
+        let span = first.span.start..last.span.end;
+        let list = self
+            .list_of(tape, &answers, span.clone())
+            .map_err(|fault| fault.to_error(self.reply))?;
+        let lack = answers.iter().find_map(|(index, _)| self.lack(tape, self.candidate(*index)));
+        Ok((self.new_report(list, 0, span, last.format), lack))
+    }
+
+    fn new_report(
+        &self,
+        tape: Tape,
+        root: usize,
+        span: Range<usize>,
+        format: Format,
+    ) -> Report<'a> {
+        Report {
             reply: Cow::Borrowed(self.reply),
             tape: Lent(tape),
             root,
             span,
             format,
-            complete: complete.is_ok(),
-        };
-        match complete {
-            Err(cut) if !self.extractor.partial => {
-                Err(cut.to_error(self.reply).with_partial(report.value()))
-            }
-            _ => Ok(report),
+            complete: true,
         }
     }
 
@@ -92,31 +111,21 @@ impl<'a> Choice<'_, 'a> {
         all.start + before..all.start + through.max(before)
     }
 
-    /// The answers, with the reason if one is not whole.
-    fn check_whole(
-        &self,
-        tape: &Tape,
-        answers: Vec<(usize, Verdict)>,
-    ) -> Result<(Vec<(usize, Verdict)>, Result<(), Box<Fault>>)> {
+    /// What shows that `candidate` is not whole.
+    fn lack(&self, tape: &Tape, candidate: &Candidate) -> Option<Box<Fault>> {
         let end = self.reply.len();
-        let lacking = answers.iter().find_map(|(index, _)| {
-            let candidate = self.candidate(*index);
-            let may_go_on =
-                tape.value(self.reply, candidate.root).is_number() && candidate.span.end == end;
-            match &candidate.outcome {
-                Outcome::LeftOut(span) => {
-                    Some((span.clone(), "the model left data out; write it in full"))
-                }
-                Outcome::Cut => Some((end..end, "the reply ends before the data does")),
-                _ => (may_go_on && self.finish == FinishReason::Length)
-                    .then_some((end..end, "the reply was cut, perhaps within this number")),
+        let (span, what) = match &candidate.outcome {
+            Outcome::LeftOut(span) => (span.clone(), "the model left data out; write it in full"),
+            Outcome::Cut => (end..end, "the reply ends before the data does"),
+            _ if self.finish == FinishReason::Length
+                && candidate.span.end == end
+                && tape.value(self.reply, candidate.root).is_number() =>
+            {
+                (end..end, "the reply was cut, perhaps within this number")
             }
-        });
-        Ok((
-            answers,
-            lacking
-                .map_or(Ok(()), |(span, what)| Err(Fault::new(ErrorKind::Truncated, span, what))),
-        ))
+            _ => return None,
+        };
+        Some(Fault::new(ErrorKind::Truncated, span, what))
     }
 
     fn answer(&self, tape: &Tape) -> Result<(usize, Verdict)> {

@@ -10,7 +10,7 @@ pub(crate) struct Verdict {
     /// The value's node on the reply's tape.
     pub root: usize,
     /// Where the value is instead, at node 0, if it was fitted.
-    pub fitted: Option<Tape>,
+    pub fitted: Option<Box<Tape>>,
     pub accepted: bool,
 }
 
@@ -34,7 +34,7 @@ impl Verdict {
         if !accepted && !is_settled && validator.accepts(value, guide) {
             return Ok(as_it_is(true));
         }
-        Ok(Self { fitted: Some(fitted), ..as_it_is(accepted) })
+        Ok(Self { fitted: Some(Box::new(fitted)), ..as_it_is(accepted) })
     }
 
     pub fn value<'a>(&'a self, reply: &'a str, tape: &'a Tape) -> Value<'a> {

@@ -445,8 +445,8 @@ impl Run<'_, '_> {
             return self.close_string(quote);
         }
         // The key ran past its colon, to a quote of its value or of the next key.
-        if let Some(colon) =
-            input.text[string.body..quote.start].find(':').filter(|_| !string.inner.any)
+        if !string.inner.any
+            && let Some(colon) = input.text[string.body..quote.start].find(':')
         {
             return self.close_string(string.body + colon..string.body + colon);
         }

@@ -34,6 +34,6 @@ impl Fence {
 
 /// The language that an info string names: `json` in `json title="a"`.
 pub(crate) fn language(info: &str) -> &str {
-    let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '#' | '-' | '_' | '/');
-    &info[..info.find(|c| !in_name(c)).unwrap_or(info.len())]
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"+#-_/".contains(byte);
+    &info[..info.bytes().take_while(in_name).count()]
 }

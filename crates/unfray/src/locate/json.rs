@@ -81,6 +81,9 @@ impl Walk<'_, '_> {
     /// Starts on a block that is one scalar, or an object without its first brace.
     pub(super) fn try_unbracketed_json(&mut self, at: usize) -> Step {
         let (input, label) = (self.input, self.label());
+        if matches!(input.byte(at), b'{' | b'[') {
+            return Ok(());
+        }
         let lacks_brace = input.byte(at) == b'"'
             && peek::member(input, at)
                 .is_some_and(|value| !input.is_end(value) && peek::starts_value(input, value));

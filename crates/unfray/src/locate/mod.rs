@@ -42,8 +42,12 @@ enum Label {
 
 impl Label {
     fn of(language: &str) -> Self {
-        match language.to_ascii_lowercase().as_str() {
+        match language {
             "" => Self::Nothing,
+            "json" => Self::Json,
+            name if name.bytes().any(|byte| byte.is_ascii_uppercase()) => {
+                Self::of(&name.to_ascii_lowercase())
+            }
             "text" | "txt" | "plain" | "plaintext" | "output" => Self::Text,
             "tool_call" | "tool" | "tool_use" => Self::Json,
             name if name.contains("json") => Self::Json,
