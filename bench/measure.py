@@ -2,8 +2,9 @@
 
 import json
 import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -100,3 +101,36 @@ def binary(package: str, name: str, profile: str) -> Path:
 def json_of(*command: str | Path) -> Any:
     """The JSON that a program prints."""
     return json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)
+
+
+@cache
+def build_npm_package(options: Options) -> None:
+    """Builds the package, and installs its peers."""
+    speed = [] if options.profile == "release" else ["--quick"]
+    subprocess.run(["node", "bindings/js/scripts/build.js", *speed], cwd=ROOT, check=True)
+    install = ["npm", "install", "--silent", "--no-package-lock"]
+    subprocess.run(install, cwd=ROOT / "bench" / "js", check=True)
+
+
+@dataclass(frozen=True)
+class Usage:
+    seconds: float
+    megabytes: float
+
+
+# A new, small parent keeps our own memory out of the count.
+_WATCH = """
+import resource, subprocess, sys
+resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=60)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([done.returncode, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000])
+"""
+
+
+def usage(command: Sequence[str | Path], statuses: Sequence[int] = (0,)) -> Usage:
+    """The CPU time and peak memory of a program, which is given 60 s and 4 GiB."""
+    status, seconds, megabytes = json_of(sys.executable, "-S", "-c", _WATCH, *command)
+    if status not in statuses:
+        raise SystemExit(f"{command} ended with status {status}")
+    return Usage(seconds, megabytes)

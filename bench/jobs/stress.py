@@ -1,0 +1,94 @@
+"""Inputs that break the peers, at 1 MB and 10 MB, each in a process with a cap on time and memory.
+
+A crash or a time-out ends the job. Each row is the input that grew worst through one interface.
+"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measure import ROOT, Options, Row, Usage, binary, build_npm_package, usage
+
+YAML, BLOCK = "```yaml\n", ":::ai\nprompt: |\n"
+# The command, then the text: a start, a unit to repeat, and an end.
+INPUTS = {
+    "open brackets": ("extract", "", "[", ""),
+    "quotes": ("extract", "", '"', ""),
+    "prose with braces": ("extract", "", "if { then ", ""),
+    "inner quotes": ("extract", '{"a": "', 'say "x" ', '"}'),
+    "fences": ("extract", "", '```json\n{"a": 1}\n```\n', ""),
+    "wrong closers": ("extract", "[", '{"a": [1}, "b": 2},', "]"),
+    "backslashes": ("extract", '["', "C:\\ne\\to$", '"]'),
+    "nested dashes": ("extract", YAML, "- ", "x\n```"),
+    "YAML brackets": ("extract", YAML, "[", "\n```"),
+    "aliases": ("extract", YAML + "- &a [x, x]\n", "- &a [*a, *a]\n", "```"),
+    "a fault on each line": ("extract", YAML, "- a: @b: 'c\n", "```"),
+    "one letter": ("merge", "", "a", ""),
+    "one row": ("merge", "", "| a | b |\n", "| a"),
+    "open JSON": ("merge", "", '[{"a": ', ""),
+    "blank lines": ("render", BLOCK, "\n", "  x\n:::\n"),
+    "openers": ("render", "", ":::ai\n", ""),
+    "Markdown marks": ("render", BLOCK + "  ", "*[`> ", "\n:::\n"),
+    "interrupts": ("render", ":::ai\nresponse: |\n", "  **Interrupt:**\n  ```\n", ":::\n"),
+    "a damaged update": ("document", "\x01", "\x7f", ""),
+    "open tags": ("apply", "<model>", "<a>", ""),
+    "many changes": ("apply", '{"changes": [', '{"type": "modify", "featureId": "e1", "attributes": {"distance": "2"}},', "]}"),
+}
+DOCUMENT = ROOT / "tests/cases/yjs/bracket.bin"
+
+PYTHON = """
+import sys, pathlib, unfray
+job, file, document = sys.argv[1], *map(pathlib.Path, sys.argv[2:])
+text = file.read_text()
+try:
+    match job:
+        case "extract": unfray.extract(text)
+        case "merge": unfray.merge([text, text])
+        case "render": unfray.transcript.render(text)
+        case "document": unfray.context.serialize(text.encode())
+        case "apply": unfray.context.apply(document.read_bytes(), text, profile="cad")
+except unfray.ExtractError:
+    pass
+"""
+NODE = f"""
+import {{ readFileSync }} from "node:fs";
+import * as unfray from "{ROOT}/bindings/js/dist/index.js";
+import * as context from "{ROOT}/bindings/js/dist/context.js";
+const [job, file, document] = process.argv.slice(1);
+const text = readFileSync(file, "utf8");
+try {{
+  if (job === "extract") unfray.extract(text);
+  if (job === "merge") unfray.merge([text, text]);
+  if (job === "render") unfray.transcript.render(text);
+  if (job === "document") context.serialize(readFileSync(file));
+  if (job === "apply") context.apply(readFileSync(document), text, {{ profile: "cad" }});
+}} catch (error) {{
+  if (!(error instanceof unfray.ExtractError)) throw error;
+}}
+"""
+
+
+def run(options: Options) -> Iterator[Row]:
+    command = binary("unfray-cli", "unfray", options.profile)
+    build_npm_package(options)
+    with TemporaryDirectory() as folder:
+        file, output = Path(folder, "input"), Path(folder, "output")
+        arguments = {"merge": [file, file], "apply": [DOCUMENT, file, "--profile", "cad", "--output", output]}
+
+        def attempt(interface: str, name: str, size: int) -> Usage:
+            job, start, unit, end = INPUTS[name]
+            file.write_text(start + unit * (size // len(unit)) + end)
+            if interface == "CLI":
+                return usage([command, job, *arguments.get(job, [file])], statuses=(0, 1))
+            program = [sys.executable, "-c", PYTHON] if interface == "Python" else ["node", "--input-type=module", "-e", NODE]
+            return usage([*program, job, file, DOCUMENT])
+
+        for interface in ("CLI", "Python", "JavaScript"):
+            runs = [(name, attempt(interface, name, 10**6), attempt(interface, name, 10**7)) for name in INPUTS]
+            for field, unit in (("seconds", "s"), ("megabytes", "MB")):
+                pairs = [(name, getattr(small, field) * 10, getattr(large, field)) for name, small, large in runs]
+                name, linear, took = min(pairs, key=lambda pair: pair[1] / pair[2])
+                yield Row(interface, f"worst growth: {name}, 10 MB", took, "10 times 1 MB", linear, 1 / 1.2, unit)
+                name, linear, took = max(pairs, key=lambda pair: pair[2])
+                yield Row(interface, f"dearest: {name}, 10 MB", took, "10 times 1 MB", linear, 1 / 1.2, unit)
