@@ -10,7 +10,18 @@ from typing import Any
 
 import jiter
 import unfray
-from measure import ROOT, Options, Row, binary, build_npm_package, check, fresh, json_of, race, usage
+from measure import (
+    ROOT,
+    Options,
+    Row,
+    binary,
+    build_npm_package,
+    check,
+    fresh,
+    json_of,
+    race,
+    usage,
+)
 from replies import rust_times
 
 
@@ -27,7 +38,9 @@ def nested(rng: Random) -> Any:
 
 # Each makes a value from a count of its parts, which are about 100 bytes each.
 SHAPES: dict[str, Callable[[Random, int], Any]] = {
-    "one long string": lambda rng, n: {"text": "".join(word(rng) + rng.choice("    \n") for _ in range(n * 12))},
+    "one long string": lambda rng, n: {
+        "text": "".join(word(rng) + rng.choice("    \n") for _ in range(n * 12))
+    },
     "numbers": lambda rng, n: [rng.uniform(-1, 1) for _ in range(n * 4)],
     "deep nesting": lambda rng, n: [nested(rng) for _ in range(n // 14 + 1)],
     "CJK": lambda rng, n: [{"句子": word(rng, "東京大阪天気晴れ雨予報") * 3} for _ in range(n)],
@@ -47,7 +60,9 @@ def run(options: Options) -> Iterator[Row]:
                 file.write_bytes(text.encode())
                 work = f"{shape}, {len(text.encode()) / 1000:.0f} KB"
                 check("unfray", unfray.extract(text), value)
-                ours, theirs = race(unfray.extract, lambda text: jiter.from_json(text.encode()), make=fresh(text))
+                ours, theirs = race(
+                    unfray.extract, lambda text: jiter.from_json(text.encode()), make=fresh(text)
+                )
                 yield Row("Python", work, ours, "jiter", theirs)
                 times = rust_times(text, value, options)
                 yield Row("Rust", work, times["own"], "serde_json", times["serde_json"])
@@ -55,11 +70,25 @@ def run(options: Options) -> Iterator[Row]:
                 yield Row("JavaScript", work, times["main"], "`JSON.parse`", times["peer"])
                 if label == "large":
                     tool = least([sys.executable, "-m", "json.tool", "--compact", file])
-                    yield Row("CLI", work, least([command, "extract", file]), "`python -m json.tool`", tool)
+                    yield Row(
+                        "CLI",
+                        work,
+                        least([command, "extract", file]),
+                        "`python -m json.tool`",
+                        tool,
+                    )
     yield large_schema()
     python, node = [sys.executable, "-c"], ["node", "--input-type=module", "-e"]
-    yield Row("CLI", "start-up", least([command, "--version"]), "an empty Python", least([*python, ""]))
-    yield Row("Python", "start and import", least([*python, "import unfray"]), "json-repair", least([*python, "import json_repair"]))
+    yield Row(
+        "CLI", "start-up", least([command, "--version"]), "an empty Python", least([*python, ""])
+    )
+    yield Row(
+        "Python",
+        "start and import",
+        least([*python, "import unfray"]),
+        "json-repair",
+        least([*python, "import json_repair"]),
+    )
     for entry, interface in (("index", "JavaScript"), ("lite", "`unfray/lite`")):
         ours = least([*node, f"import '{ROOT}/bindings/js/dist/{entry}.js'"])
         yield Row(interface, "start and import", ours, "an empty Node", least([*node, ""]))

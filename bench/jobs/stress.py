@@ -33,7 +33,12 @@ INPUTS = {
     "interrupts": ("render", ":::ai\nresponse: |\n", "  **Interrupt:**\n  ```\n", ":::\n"),
     "a damaged update": ("document", "\x01", "\x7f", ""),
     "open tags": ("apply", "<model>", "<a>", ""),
-    "many changes": ("apply", '{"changes": [', '{"type": "modify", "featureId": "e1", "attributes": {"distance": "2"}},', "]}"),
+    "many changes": (
+        "apply",
+        '{"changes": [',
+        '{"type": "modify", "featureId": "e1", "attributes": {"distance": "2"}},',
+        "]}",
+    ),
 }
 DOCUMENT = ROOT / "tests/cases/yjs/bracket.bin"
 
@@ -74,21 +79,50 @@ def run(options: Options) -> Iterator[Row]:
     build_npm_package(options)
     with TemporaryDirectory() as folder:
         file, output = Path(folder, "input"), Path(folder, "output")
-        arguments = {"merge": [file, file], "apply": [DOCUMENT, file, "--profile", "cad", "--output", output]}
+        arguments = {
+            "merge": [file, file],
+            "apply": [DOCUMENT, file, "--profile", "cad", "--output", output],
+        }
 
         def attempt(interface: str, name: str, size: int) -> Usage:
             job, start, unit, end = INPUTS[name]
             file.write_text(start + unit * (size // len(unit)) + end)
             if interface == "CLI":
                 return usage([command, job, *arguments.get(job, [file])], statuses=(0, 1))
-            program = [sys.executable, "-c", PYTHON] if interface == "Python" else ["node", "--input-type=module", "-e", NODE]
+            program = (
+                [sys.executable, "-c", PYTHON]
+                if interface == "Python"
+                else ["node", "--input-type=module", "-e", NODE]
+            )
             return usage([*program, job, file, DOCUMENT])
 
         for interface in ("CLI", "Python", "JavaScript"):
-            runs = [(name, attempt(interface, name, 10**6), attempt(interface, name, 10**7)) for name in INPUTS]
+            runs = [
+                (name, attempt(interface, name, 10**6), attempt(interface, name, 10**7))
+                for name in INPUTS
+            ]
             for field, unit in (("seconds", "s"), ("megabytes", "MB")):
-                pairs = [(name, getattr(small, field) * 10, getattr(large, field)) for name, small, large in runs]
+                pairs = [
+                    (name, getattr(small, field) * 10, getattr(large, field))
+                    for name, small, large in runs
+                ]
                 name, linear, took = min(pairs, key=lambda pair: pair[1] / pair[2])
-                yield Row(interface, f"worst growth: {name}, 10 MB", took, "10 times 1 MB", linear, 1 / 1.2, unit)
+                yield Row(
+                    interface,
+                    f"worst growth: {name}, 10 MB",
+                    took,
+                    "10 times 1 MB",
+                    linear,
+                    1 / 1.2,
+                    unit,
+                )
                 name, linear, took = max(pairs, key=lambda pair: pair[2])
-                yield Row(interface, f"dearest: {name}, 10 MB", took, "10 times 1 MB", linear, 1 / 1.2, unit)
+                yield Row(
+                    interface,
+                    f"dearest: {name}, 10 MB",
+                    took,
+                    "10 times 1 MB",
+                    linear,
+                    1 / 1.2,
+                    unit,
+                )

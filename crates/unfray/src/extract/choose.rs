@@ -318,7 +318,7 @@ impl<'a> Choice<'_, 'a> {
                         .take(NEARBY)
                         .any(|earlier| earlier.rank == Rank::Fenced)
                 };
-                !self.is_foreign(tape, tried) && !(candidate.inline && has_fenced_rival())
+                !(self.is_foreign(tape, tried) || candidate.inline && has_fenced_rival())
             }
         }
     }

@@ -5,6 +5,7 @@
 
 mod bare;
 pub(crate) mod closers;
+mod inner;
 mod mend;
 pub(crate) mod peek;
 pub(crate) mod quote;

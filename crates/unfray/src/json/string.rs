@@ -1,12 +1,8 @@
-//! Strings: finding the end among inner quotes, then decoding the body.
-//!
-//! A quote ends its string if what follows continues the container. That alone would end
-//! `"Answer "yes", "no": fine"` early, so once a string is known to hold inner quotes, a quote that
-//! closes an inner quotation is only a fallback. It is taken if no better end turns up on the same
-//! line, within a fixed reach, so no byte is read more than a fixed number of times.
+//! Strings: finding the end, then decoding the body.
 
 use std::ops::Range;
 
+use super::inner::{Fallback, InnerQuotes, REACH, UNCLEAR_END};
 use super::quote::Quote;
 use super::{Ending, Expect, Parser, Run, peek};
 use crate::Rule;
@@ -14,22 +10,19 @@ use crate::tape::{Tag, Tape};
 use crate::text::Step;
 use crate::text::escape::{self, Decoder, Dialect};
 
-/// How far past a fallback a better end is looked for.
-const REACH: usize = 512;
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpenString {
     /// The first byte that has not been searched.
     pub cursor: usize,
-    start: usize,
-    body: usize,
+    pub start: usize,
+    pub body: usize,
     quote: Quote,
     role: Role,
     has_escape: bool,
     has_escaped_quote: bool,
     has_crlf: bool,
-    inner: InnerQuotes,
-    fallback: Option<Fallback>,
+    pub inner: InnerQuotes,
+    pub fallback: Option<Fallback>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,29 +32,6 @@ pub(super) enum Role {
     Key,
     /// It follows a `+`, and joins the string that starts at this offset.
     Addend(usize),
-}
-
-/// What the inner quotes so far say about the next one.
-#[derive(Clone, Copy, Debug, Default)]
-struct InnerQuotes {
-    any: bool,
-    /// One has opened a quotation that none has closed.
-    open: bool,
-    /// One neither opened nor closed a quotation, so perhaps it did end the string.
-    stray: bool,
-    /// The brackets open within the string, counted up to `counted`.
-    brackets: usize,
-    counted: usize,
-    /// A closer that nothing in the string opened has come since the last inner quote.
-    unopened_closer: bool,
-}
-
-#[derive(Clone, Debug)]
-struct Fallback {
-    /// Empty if the closing quote is missing.
-    quote: Range<usize>,
-    /// The string has no single reading if it ends here.
-    ambiguous: bool,
 }
 
 impl OpenString {
@@ -74,21 +44,6 @@ impl OpenString {
     #[inline]
     pub fn plain_until(start: usize, cursor: usize) -> Self {
         Self { cursor, ..Self::new(start, start + 1, Quote::Double, Role::Value) }
-    }
-
-    /// The brackets open within the string at `at`.
-    fn brackets_at(&mut self, bytes: &[u8], at: usize) -> usize {
-        let inner = &mut self.inner;
-        for byte in bytes.get(inner.counted..at).unwrap_or_default() {
-            match byte {
-                b'{' | b'[' | b'(' => inner.brackets += 1,
-                b'}' | b']' if inner.brackets == 0 => inner.unopened_closer = true,
-                b'}' | b']' | b')' => inner.brackets = inner.brackets.saturating_sub(1),
-                _ => {}
-            }
-        }
-        inner.counted = inner.counted.max(at);
-        inner.brackets
     }
 
     /// Appends `range` of the reply, a part of `body`, to `out`. Gives where it stopped.
@@ -328,112 +283,8 @@ impl Run<'_, '_> {
         self.meet_inner_quote(quote, goes_on)
     }
 
-    fn meet_inner_quote(&mut self, quote: Range<usize>, goes_on: bool) -> Step {
-        let (input, bytes) = (self.input, self.input.bytes());
-        let opens = self.opens_quotation(&quote);
-        let is_apostrophe = matches!(input.char(quote.start), '\'' | '’')
-            && input.char_before(quote.start).is_alphanumeric()
-            && input.char(quote.end).is_alphabetic();
-        let lost_end = if opens && self.parser.string.fallback.is_none() {
-            self.end_before_sibling(quote.start)
-        } else {
-            None
-        };
-        input.settled()?;
-        let string = &mut self.parser.string;
-        if string.fallback.is_none() {
-            let (ambiguous, end) = match lost_end {
-                Some(end) => (string.inner.stray, Some(end..end)),
-                None => (false, goes_on.then(|| quote.clone())),
-            };
-            if let Some(end) = end.filter(|end| string.brackets_at(bytes, end.start) == 0) {
-                string.fallback = Some(Fallback { quote: end, ambiguous });
-            }
-        }
-        if !is_apostrophe {
-            string.brackets_at(bytes, quote.start);
-            let inner = &mut string.inner;
-            let follows_letter = input.char_before(quote.start).is_alphanumeric();
-            let opens = opens
-                && !(inner.open && (follows_letter || !input.char(quote.end).is_alphanumeric()));
-            let opens = opens && !(inner.open && !input.char_before(quote.start).is_ascii());
-            inner.stray |= !opens && !inner.open;
-            (inner.any, inner.open, inner.unopened_closer) = (true, opens, false);
-        }
-        string.cursor = quote.end;
-        self.tape.repair(Rule::InnerQuote, quote);
-        Ok(())
-    }
-
-    /// Whether the characters around an inner quote are those of an opening one.
-    fn opens_quotation(&self, quote: &Range<usize>) -> bool {
-        let (before, after) = (self.input.char_before(quote.start), self.input.char(quote.end));
-        quote.start == self.parser.string.body
-            || before.is_whitespace()
-            || matches!(before, '(' | '[' | '{' | '=' | ':' | ',' | '`')
-            || !before.is_ascii_digit()
-                && !after.is_whitespace()
-                && !matches!(after, ',' | '.' | ';' | ')' | '}' | ']' | ':')
-    }
-
-    /// Where the string would end, had it lost its closing quote and run into the sibling at `at`.
-    fn end_before_sibling(&self, at: usize) -> Option<usize> {
-        let (input, string) = (self.input, &self.parser.string);
-        let body = &input.text[string.body..at];
-        let before_openers = body.trim_end_matches([' ', '\t', '\r', '\n', '{', '[']);
-        let Some(mut text) = before_openers.strip_suffix([',', '，']) else {
-            if self.lines_up_with_own_line(at) && peek::starts_plain_member(input, at) {
-                return Some(string.body + body.trim_end().len());
-            }
-            // `"a" or so "key": 1` must not pass as one string either.
-            return (string.inner.stray && peek::starts_plain_member(input, at)).then_some(at);
-        };
-        let closers = text.len() - text.trim_end_matches([' ', '\t', '\r', '\n', '}', ']']).len();
-        let mut open = self.tape.open_containers().map(|container| container.tag());
-        let tail = &text[text.len() - closers..];
-        let closes = |c| open.next() == Some(if c == '}' { Tag::Object } else { Tag::Array });
-        let in_object = if tail.chars().filter(|c| !c.is_whitespace()).all(closes) {
-            text = &text[..text.len() - closers];
-            open.next()? == Tag::Object
-        } else {
-            self.tape.in_object()
-        };
-        let openers = body[before_openers.len()..].trim();
-        let is_sibling = match openers.chars().next_back() {
-            Some(_) if in_object => false,
-            Some('{') => peek::starts_plain_member(input, at),
-            None if in_object => peek::starts_plain_member(input, at),
-            _ => !string.inner.any,
-        };
-        is_sibling.then_some(string.body + text.len())
-    }
-
-    /// Whether `at` starts a line that is indented just like the one on which the string starts.
-    fn lines_up_with_own_line(&self, at: usize) -> bool {
-        let (text, start) = (self.input.text, self.parser.string.start);
-        self.input.starts_line(at) && {
-            // Keys are short, so the line's start is near, unless all is on one line.
-            let near = &text[text.floor_char_boundary(start.saturating_sub(256))..start];
-            let indent = &text[crate::text::line_start(text, at)..at];
-            let own_line = near.rsplit_once('\n').and_then(|(_, line)| line.strip_prefix(indent));
-            !indent.is_empty() && own_line.is_some_and(|key| key.starts_with('"'))
-        }
-    }
-
-    fn fall_back(&mut self) -> Step {
-        self.input.settled()?;
-        let Some(Fallback { quote, ambiguous }) = self.parser.string.fallback.take() else {
-            return Ok(());
-        };
-        if ambiguous {
-            return self.invalid(self.parser.string.start..quote.end, UNCLEAR_END);
-        }
-        self.forget_repairs_from(quote.start);
-        self.close_string(quote)
-    }
-
     /// Drops the repairs of text that turned out to lie past the string's end.
-    fn forget_repairs_from(&mut self, at: usize) {
+    pub(super) fn forget_repairs_from(&mut self, at: usize) {
         while self.tape.repairs.pop_if(|repair| repair.span().start >= at).is_some() {}
     }
 
@@ -465,7 +316,7 @@ impl Run<'_, '_> {
 
     /// Ends the string at `quote`, which is empty if the quote is missing.
     #[inline]
-    fn close_string(&mut self, mut quote: Range<usize>) -> Step {
+    pub(super) fn close_string(&mut self, mut quote: Range<usize>) -> Step {
         let OpenString { start, body, quote: style, role, .. } = self.parser.string;
         self.advance(quote.end, if role == Role::Key { Expect::Colon } else { Expect::Separator })?;
         if quote.is_empty() {
@@ -501,5 +352,3 @@ impl Run<'_, '_> {
         self.tape.push_written(Tag::String, from, start..end);
     }
 }
-
-const UNCLEAR_END: &str = "it is unclear where this string ends; escape the quotes inside it";

@@ -58,6 +58,7 @@ impl Label {
 }
 
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::large_enum_variant, reason = "a box would cost every call an allocation")]
 enum State {
     #[default]
     Prose,

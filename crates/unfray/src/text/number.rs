@@ -49,7 +49,7 @@ pub(crate) fn respell(word: &str) -> Option<(String, Tag)> {
     {
         return None;
     }
-    let or_zero = |digits| if digits == "" { "0" } else { digits };
+    let or_zero = |digits| Some(digits).filter(|digits: &&str| !digits.is_empty()).unwrap_or("0");
     let mut json = String::from(if word.starts_with('-') { "-" } else { "" });
     json.push_str(or_zero(whole.trim_start_matches('0')));
     json.extend(fraction.into_iter().flat_map(|digits| [".", or_zero(digits)]));

@@ -248,9 +248,8 @@ impl Run<'_, '_> {
                     && home.is_some_and(|depth| reader.frames[depth].indent > 0)
             }
             (Token::Other, None) => {
-                (set_apart || line.column() <= root.indent)
-                    && !self.is_cut_at(input.line_end(line.content))
-                    || set_apart
+                set_apart
+                    || line.column() <= root.indent && !self.is_cut_at(input.line_end(line.content))
             }
             (_, None) => {
                 set_apart && line.column() <= root.indent

@@ -124,8 +124,7 @@ impl Run<'_, '_> {
                 return self.fill(mark.nodes, end, next);
             }
             Ok((end, _)) => {
-                end < line_end && input.byte(input.skip_blanks(end)) != b':'
-                    || end < line_end && slot.parent >= 0
+                end < line_end && (slot.parent >= 0 || input.byte(input.skip_blanks(end)) != b':')
             }
             Err(Stop::Fault(ref fault)) => {
                 fault.span.start < line_end
