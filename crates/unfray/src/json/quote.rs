@@ -158,9 +158,7 @@ impl Run<'_, '_> {
                     && peek::starts_value(input, peek::past_space(input, end))
             }
             _ if self.ends_value(at) => !doubt,
-            _ if input.byte(at) == b'+' => {
-                Quote::opening(input, peek::past_space(input, at + 1)).is_some()
-            }
+            _ if input.byte(at) == b'+' => self.joins_strings(after, at),
             _ if peek::ellipsis(input, at).is_some() => on_new_line() && !doubt,
             // All else would be a missing comma.
             _ if self.tape.in_object() => {
@@ -182,6 +180,16 @@ impl Run<'_, '_> {
                 at > after && !doubt && end.is_some_and(ends_item)
             }
         }
+    }
+
+    /// Whether the `+` at `at` joins two strings, and is not itself in quotes, as in `the "+" key`.
+    fn joins_strings(&self, after: usize, at: usize) -> bool {
+        let input = self.input;
+        Quote::opening(input, peek::past_space(input, at + 1)).is_some_and(|(_, body)| {
+            let before = input.text[..after].chars().nth_back(1);
+            let is_quoted = body == after + 2 && matches!(before, Some(' ' | '(' | '[' | '`'));
+            !is_quoted || input.char(body).is_alphanumeric()
+        })
     }
 
     /// Whether a member or an item follows the comma that ends at `after`.
@@ -234,13 +242,15 @@ impl Run<'_, '_> {
     fn closers_go_on(&self, mut at: usize, doubt: bool) -> bool {
         let input = self.input;
         let mut open = self.tape.open_containers().peekable();
-        let mut end = at;
-        while let Some((_, closer_end)) = peek::mark(input, at).filter(|(mark, _)| mark.is_closer())
+        let (mut end, mut all_match) = (at, true);
+        while let Some((mark, closer_end)) =
+            peek::mark(input, at).filter(|(mark, _)| mark.is_closer())
         {
             let Some(container) = open.next() else { break };
             if input.byte(at) == b')' && input.byte(container.span().start) != b'(' {
                 return false;
             }
+            all_match &= (mark == Mark::CloseObject) == (container.tag() == Tag::Object);
             end = closer_end;
             at = peek::past_space(input, end);
         }
@@ -248,7 +258,9 @@ impl Run<'_, '_> {
             // Anything may follow the root, but a quote at once shows a bracket in quotes: `"}"`.
             let quoted = |c| matches!(c, '"' | '\'') && input.char_before(self.parser.start) != c;
             let rest = input.skip(end, |byte| matches!(byte, b'}' | b']' | b')'));
-            return !(quoted(input.char(rest)) || rest > end && input.byte(end) == b')' && doubt);
+            let is_stuck = input.byte(rest).is_ascii_graphic() && !self.ends_value(rest);
+            return (all_match || !is_stuck)
+                && !(quoted(input.char(rest)) || rest > end && input.byte(end) == b')' && doubt);
         };
         let at = peek::next_token(input, at);
         match peek::mark(input, at) {
