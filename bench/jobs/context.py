@@ -40,13 +40,15 @@ def against_peers(path: Path, count: int) -> Iterator[Row]:
     }
     for xml in (context.serialize(update), node["serialize"]["text"]):
         check("unfray", features_in(xml), features_in(node["yjs"]["text"]))
+    # Each work is timed apart from the others, as it is in Node.
+    times = race(partial(ignoring, context.serialize, update), budget=1)
     newest = f'id="{ElementTree.fromstring(node["yjs"]["text"])[-1].get("id")}"'
     prompt = fit(update)
     check("unfray", 0.75 * BUDGET <= prompt.tokens <= BUDGET and newest in prompt.text, True)
     for job in ("prompt-tsx", "assemble"):
         check(job, newest in node[job]["text"], True)
 
-    times = race(partial(ignoring, context.serialize, update), partial(ignoring, fit, update))
+    times += race(partial(ignoring, fit, update), budget=1)
     works = (
         f"decode and serialise {count:,} features",
         f"decode and fit them into {BUDGET:,} tokens",
