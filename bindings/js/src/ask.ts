@@ -226,7 +226,7 @@ class Run {
     }
     const json = JSON.stringify(result) ?? "undefined";
     if (!this.#exchange.receive(json)) {
-      this.#exchange.fail(`this is no model's response: ${json.slice(0, 300)}`, false);
+      this.#exchange.fail(`this is no model's response: ${json}`, false);
     }
   }
 

@@ -4,7 +4,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyBytes, PyDict, PyList, PyString};
+use pyo3::types::{PyBytes, PyList, PyString};
 use unfray::ask::{self as core, Answer, Ask, AskError};
 use unfray::provider::{Body, Image, Message, Response, Usage};
 
@@ -35,13 +35,13 @@ impl Exchange {
     #[new]
     fn new(
         options: &str,
-        messages: Vec<Bound<'_, PyDict>>,
+        messages: Vec<Object<'_>>,
         images: Vec<Object<'_>>,
         schema: Option<&Object<'_>>,
         params: Option<&str>,
         key: &str,
     ) -> PyResult<Self> {
-        let read = |turn: Bound<'_, PyDict>| Message::read(&Tree::new(turn.into_any()));
+        let read = |turn| Message::read(&Tree::new(turn));
         let mut messages =
             messages.into_iter().map(read).collect::<Result<Vec<_>, _>>().map_err(misuse)?;
         for image in images {
@@ -154,12 +154,15 @@ fn python_answer<'py>(
     let tokens = |usage: Usage| (usage.input_tokens, usage.output_tokens);
     let mut indexer = Indexer::new(&answer.text);
     let repairs = answer.repairs().iter().map(|it| (it.rule().name(), indexer.span(it.span())));
+    let text = PyString::new(py, &answer.text);
     let rounds = answer.rounds.iter().map(|round| {
-        (round.purpose.name(), &round.text, &round.finish_reason, tokens(round.usage), &round.error)
+        let said =
+            if round.text == answer.text { text.clone() } else { PyString::new(py, &round.text) };
+        (round.purpose.name(), said, &round.finish_reason, tokens(round.usage), &round.error)
     });
     MAKE.import(py, "unfray._answer", "make")?.call1((
         value,
-        &answer.text,
+        &text,
         PyList::new(py, repairs)?,
         crate::merge::seams(py, &answer.seams, &answer.text)?,
         PyList::new(py, rounds)?,

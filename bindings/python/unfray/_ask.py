@@ -244,7 +244,7 @@ class _Run:
             if is_stream and not self.is_sdk and not isinstance(result, Mapping | bytes):
                 return False
             # An SDK hands over a body that is not JSON as a string.
-            self.exchange.fail(f"this is no model's response: {result!r:.300}", False)
+            self.exchange.fail(f"this is no model's response: {result!r}", False)
         return True
 
     def feed(self, event: Any) -> bool:

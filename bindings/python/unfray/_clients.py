@@ -6,9 +6,11 @@ from typing import Any
 Request = dict[str, Any]
 Send = Callable[[Request], Any]
 
-# Every version of the SDKs takes these by name. Any other field goes in `extra_body`.
-_NAMED = frozenset(
-    ["model", "messages", "input", "system", "stream", "max_tokens", "max_output_tokens"]
+# The SDKs take these by name. Any other field goes in `extra_body`, which takes them all.
+_ANTHROPIC = frozenset(["model", "messages", "system", "stream", "max_tokens"])
+_OPENAI = frozenset(
+    ["model", "messages", "input", "stream", "stream_options", "temperature", "response_format"]
+    + ["text", "max_tokens", "max_completion_tokens", "max_output_tokens"]
 )
 
 
@@ -20,9 +22,9 @@ def adapt(
         return provider or "openai", None
     if hasattr(getattr(client, "chat", None), "completions"):
         api = client.responses if provider == "openai-responses" else client.chat.completions
-        known, send = ["openai", "openai-responses"], _by_name(api.create)
+        known, send = ["openai", "openai-responses"], _by_name(api.create, _OPENAI)
     elif hasattr(getattr(client, "messages", None), "create"):
-        known, send = ["anthropic"], _by_name(client.messages.create)
+        known, send = ["anthropic"], _by_name(client.messages.create, _ANTHROPIC)
     elif hasattr(getattr(client, "models", None), "generate_content"):
         models = (getattr(client, "aio", client) if is_async else client).models
         method = models.generate_content_stream if stream else models.generate_content
@@ -51,9 +53,9 @@ def is_connection_fault(error: Exception) -> bool:
     )
 
 
-def _by_name(create: Callable[..., Any]) -> Send:
+def _by_name(create: Callable[..., Any], named: frozenset[str]) -> Send:
     def send(request: Request) -> Any:
-        others = {key: request.pop(key) for key in list(request) if key not in _NAMED}
+        others = {key: request.pop(key) for key in list(request) if key not in named}
         return create(**request, extra_body=others) if others else create(**request)
 
     return send

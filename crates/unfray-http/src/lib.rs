@@ -101,9 +101,9 @@ impl Client {
     /// # Errors
     ///
     /// As for [`Self::ask`]. A partial result is always an error here.
-    pub fn extract<T: DeserializeOwned>(&self, ask: Ask) -> Result<T, AskError> {
+    pub fn extract<T: DeserializeOwned + 'static>(&self, ask: Ask) -> Result<T, AskError> {
         let mut check = |answer: &Answer| answer.deserialize::<T>().map(drop);
-        let ask = ask.partial(false).data();
+        let ask = ask.partial(false).fit_to::<T>();
         Ok(self.run(ask, &mut |_| ControlFlow::Continue(()), &mut check)?.deserialize()?)
     }
 

@@ -44,7 +44,7 @@ fn what_does_not_deserialise_is_asked_for_again() {
     struct Pet {
         legs: u8,
     }
-    let client = client(&[("{legs: 400}", "stop"), ("{legs: ", "length"), ("4}", "stop")]);
+    let client = client(&[("{legs: 400}", "stop"), ("{Legs: ", "length"), ("'4'}", "stop")]);
     assert_eq!(client.extract::<Pet>(question()).unwrap().legs, 4);
 }
 

@@ -5,14 +5,15 @@ use std::mem;
 use super::reply::Reply;
 use super::view::{Update, View};
 use super::{Answer, Ask, AskError, Failure, FailureKind, Purpose, Round, prompts, request};
-use crate::merge::{Format, Merged, OpenKind};
-use crate::provider::{Finish, Message, Part, Provider, Response};
-use crate::{Error, ErrorKind, FinishReason, Report, Stream};
+use crate::merge::{Format, Merged, OpenKind, Seam};
+use crate::provider::{Finish, Message, Part, Provider, Response, Usage};
+use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Stream};
 
 const DEFAULT_ROUNDS: usize = 10;
 const DEFAULT_REASKS: usize = 2;
 /// For the cap on tokens, where the provider counts none.
 const BYTES_A_TOKEN: usize = 4;
+const LONGEST_MESSAGE: usize = 2000;
 /// How providers say that a request does not fit.
 const CONTEXT_ERRORS: [&str; 6] = [
     "context length",
@@ -67,7 +68,7 @@ enum End {
 
 impl Exchange {
     pub(super) fn new(mut ask: Ask) -> Self {
-        let schema = ask.schema.as_ref().map(|(_, json)| &**json);
+        let schema = ask.schema_json.as_deref();
         let instruction = prompts::instruction(ask.written_format(), schema);
         if let Some(last) = ask.messages.last_mut() {
             last.parts.extend(instruction.map(Part::Text));
@@ -111,6 +112,22 @@ impl Exchange {
 
     /// Takes the whole response to the last request.
     pub fn receive(&mut self, response: Response<'_>) {
+        // Most data is whole at once, and then needs no merger, which costs more than extraction.
+        let is_whole = response.finish == Some(Finish::Stop)
+            && response.reply().is_ok()
+            && !self.is_at_limit(response.usage);
+        if is_whole
+            && self.reply.is_new()
+            && !self.is_streamed()
+            && let Some(extractor) = self.ask.extractor()
+            && let Some(round) = self.round.take()
+        {
+            let (text, usage) = (response.text.into_owned(), response.usage);
+            let finish_reason = response.finish_reason.map(Into::into);
+            self.record(Round { text: text.clone(), finish_reason, usage, ..round });
+            self.set_text(text, Vec::new());
+            return self.extract(&extractor, FinishReason::Stop);
+        }
         // A token limit can fall inside a character, which some servers then replace.
         let is_cut = response.finish == Some(Finish::Length);
         let spoilt = response.text.len() - response.text.trim_end_matches('\u{fffd}').len();
@@ -161,7 +178,10 @@ impl Exchange {
         let lower = why.to_lowercase();
         let is_full = CONTEXT_ERRORS.iter().any(|words| lower.contains(words));
         let kind = if is_full { FailureKind::ContextFull } else { FailureKind::Provider };
-        self.abandon(Failure { kind, message: self.without_key(why) });
+        // Shortened last, or a part of the key could stay.
+        let mut message = self.without_key(why);
+        message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
+        self.abandon(Failure { kind, message });
     }
 
     /// What a watcher has not been shown yet, if the requests ask for streams.
@@ -246,8 +266,7 @@ impl Exchange {
         let Some(round) = self.round.take() else { return };
         let end = self.corrected(end, &round);
         let reason = round.finish_reason.clone().unwrap_or_default();
-        self.count_tokens(&round);
-        self.answer.rounds.push(round);
+        self.record(round);
         self.ending = None;
         let grew = match self.reply.end_round(&mut self.view) {
             Ok(grew) => grew,
@@ -281,21 +300,21 @@ impl Exchange {
 
     /// How the round really ended, where its finish reason misleads.
     fn corrected(&self, end: End, round: &Round) -> End {
-        // llama.cpp calls a cut response completed, and only the count shows the cut.
-        let at_limit = self.ask.options.provider == Provider::OpenAiResponses
-            && self
-                .ask
-                .options
-                .max_tokens
-                .is_some_and(|most| round.usage.output_tokens == Some(most));
         match end {
             _ if self.refusal.is_some() => End::Said(Finish::Refusal),
-            End::Said(Finish::Stop) if at_limit => End::Said(Finish::Length),
+            End::Said(Finish::Stop) if self.is_at_limit(round.usage) => End::Said(Finish::Length),
             _ => end,
         }
     }
 
-    fn count_tokens(&mut self, round: &Round) {
+    /// llama.cpp calls a cut response completed, and only the count shows the cut.
+    fn is_at_limit(&self, usage: Usage) -> bool {
+        let options = &self.ask.options;
+        options.provider == Provider::OpenAiResponses
+            && options.max_tokens.is_some_and(|most| usage.output_tokens == Some(most))
+    }
+
+    fn record(&mut self, round: Round) {
         if self.ask.options.max_total_tokens.is_some() {
             let guess = |bytes: usize| bytes.div_ceil(BYTES_A_TOKEN) as u64;
             let sent = || guess(self.messages().map(|message| message.text().len()).sum());
@@ -303,6 +322,7 @@ impl Exchange {
             let output = round.usage.output_tokens.unwrap_or_else(|| guess(round.text.len()));
             self.spent_tokens = self.spent_tokens.saturating_add(input).saturating_add(output);
         }
+        self.answer.rounds.push(round);
     }
 
     /// Says so if the cap on tokens forbids another round.
@@ -369,6 +389,10 @@ impl Exchange {
         // round does a stop show missing closers to be a slip.
         let stopped = rounds == 1 && !matches!(end, End::Plain);
         let finish = if stopped { FinishReason::Stop } else { FinishReason::Unknown };
+        self.extract(&extractor, finish);
+    }
+
+    fn extract(&mut self, extractor: &Extractor, finish: FinishReason) {
         match extractor.report_with(&self.answer.text, finish) {
             Ok(report) => self.answer.report = Some(report.into_owned()),
             Err(error) => self.reask(error),
@@ -406,10 +430,14 @@ impl Exchange {
         let is_csv = self.ask.options.format == Format::Csv;
         let text = if is_csv { merged.text() } else { merged.reply() };
         let start = merged.text().as_ptr().addr() - text.as_ptr().addr();
-        (self.answer.text, self.is_rejected) = (text.into(), false);
-        self.answer.seams = merged.seams().to_vec();
-        self.answer.seams.iter_mut().for_each(|seam| seam.offset += start);
+        let mut seams = merged.seams().to_vec();
+        seams.iter_mut().for_each(|seam| seam.offset += start);
+        self.set_text(text.into(), seams);
         merged
+    }
+
+    fn set_text(&mut self, text: String, seams: Vec<Seam>) {
+        (self.answer.text, self.answer.seams, self.is_rejected) = (text, seams, false);
     }
 
     /// Ends the exchange in the middle of a reply. If that is empty, the one before it stays.

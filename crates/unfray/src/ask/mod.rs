@@ -32,6 +32,7 @@ mod view;
 
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 
 pub use answer::{Answer, AskError, Failure, FailureKind, Purpose, Round};
@@ -48,8 +49,9 @@ use crate::{Document, Error, ErrorKind, Extractor, Result, Schema};
 pub struct Ask {
     options: Options,
     messages: Vec<Message>,
-    /// The compiled schema, and its text, which keeps the order of the keys for the model.
-    schema: Option<(Schema, Arc<str>)>,
+    schema: Option<Schema>,
+    /// The schema's text, which keeps the order of the keys for the model.
+    schema_json: Option<Arc<str>>,
     params: Option<Document>,
 }
 
@@ -104,7 +106,7 @@ impl Ask {
     }
 
     fn with(options: Options) -> Self {
-        Self { options, messages: Vec::new(), schema: None, params: None }
+        Self { options, messages: Vec::new(), schema: None, schema_json: None, params: None }
     }
 
     /// Adds turns to the conversation: history, or a message with images.
@@ -135,7 +137,7 @@ impl Ask {
 
     /// As [`Self::schema`], for a schema that was compiled from `json` earlier.
     pub fn compiled_schema(self, schema: Schema, json: impl Into<Arc<str>>) -> Self {
-        Self { schema: Some((schema, json.into())), ..self }
+        Self { schema: Some(schema), schema_json: Some(json.into()), ..self }
     }
 
     /// More fields for each request, as the text of a JSON object. They win over the fields that
@@ -168,9 +170,10 @@ impl Ask {
         self
     }
 
-    /// Asks for JSON, unless a schema or a format already asks for data.
-    pub fn data(self) -> Self {
-        if self.notation().is_some() { self } else { self.format(Format::Json) }
+    /// Without a [`schema`](Self::schema), asks for data that is fitted to `T`'s fields. The model
+    /// is not told what they are.
+    pub fn fit_to<T: DeserializeOwned + 'static>(self) -> Self {
+        Self { schema: self.schema.or_else(|| Some(Schema::of::<T>())), ..self }
     }
 
     /// The sampling temperature; by default the provider's.
@@ -255,7 +258,7 @@ impl Ask {
         if self.schema.is_some() && self.notation().is_none() {
             return Err(misuse(format!("a schema needs json or yaml, not {}", format.name())));
         }
-        if native_schema && (self.schema.is_none() || format == Format::Yaml) {
+        if native_schema && (self.schema_json.is_none() || format == Format::Yaml) {
             return Err(misuse("the provider's structured output needs a schema, and JSON"));
         }
         if max_rounds == Some(0) {
@@ -287,7 +290,7 @@ impl Ask {
     }
 
     fn extractor(&self) -> Option<Extractor> {
-        let schema = self.schema.as_ref().map(|(schema, _)| schema.clone());
+        let schema = self.schema.clone();
         Some(Extractor::new().schema(schema).format(self.notation()?).strict(self.options.strict))
     }
 }

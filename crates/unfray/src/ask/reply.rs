@@ -32,6 +32,10 @@ impl Reply {
         self.merger.reply()
     }
 
+    pub fn is_new(&self) -> bool {
+        self.rounds == 0 && self.text().is_empty()
+    }
+
     pub fn open(&mut self) -> Vec<Open> {
         self.merger.open()
     }

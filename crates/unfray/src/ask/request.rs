@@ -44,8 +44,9 @@ pub fn body<'a>(
         body.set("stream_options.include_usage", "true");
     }
     // In a continuation, structured output would force the model to start the value again.
-    let schema = ask.schema.as_ref().filter(|_| native_schema && purpose != Purpose::Continue);
-    if let Some(Ok(schema)) = schema.map(|(_, json)| Body::parse(json)) {
+    let schema =
+        ask.schema_json.as_deref().filter(|_| native_schema && purpose != Purpose::Continue);
+    if let Some(Ok(schema)) = schema.map(Body::parse) {
         structured_output(&mut body, provider, schema.value());
     }
     if let Some(params) = &ask.params {

@@ -128,7 +128,10 @@ impl Message {
         text: impl Fn(&str) -> Value,
         image: impl Fn(&Image) -> Value,
     ) -> Vec<Value> {
-        let parts = self.parts.iter().map(|part| match part {
+        // Anthropic refuses an empty text beside an image.
+        let parts =
+            self.parts.iter().filter(|part| !matches!(part, Part::Text(it) if it.is_empty()));
+        let parts = parts.map(|part| match part {
             Part::Text(words) => text(words),
             Part::Image(picture) => image(picture),
             Part::Native(part) => part.clone(),
