@@ -3,12 +3,14 @@
 use std::fmt::Write;
 
 use serde_json::{Value, json};
+use unfray::Edit;
 use unfray::ask::{self as core, Answer, Ask, AskError};
 use unfray::provider::{Body, Image, Message, Node, Response, Usage};
 use wasm_bindgen::prelude::*;
 
 use crate::errors::misuse;
 use crate::spans::Indexer;
+use crate::stream::LiveValue;
 use crate::{schema, values};
 
 /// An image file as a `data:` URL.
@@ -97,9 +99,17 @@ impl Exchange {
         self.0.reject(why);
     }
 
-    /// `[delta, reset]`, if there is something new to show.
-    pub fn update(&mut self) -> Option<Vec<JsValue>> {
-        self.0.update().map(|update| vec![update.delta().into(), update.reset.into()])
+    /// `[delta, reset]`, if there is something new to show. It brings `live` up to date.
+    pub fn update(&mut self, live: &LiveValue) -> Option<Vec<JsValue>> {
+        let update = self.0.update()?;
+        let fields = vec![update.delta().into(), update.reset.into()];
+        if update.reset {
+            live.apply(Edit::Reset);
+        }
+        if let Some(stream) = self.0.live() {
+            stream.edits(|edit| live.apply(edit));
+        }
+        Some(fields)
     }
 
     /// `[answer, isRefused]`. A whole answer lacks its value, which the caller has already.

@@ -85,7 +85,7 @@ impl Stream {
 }
 
 impl LiveValue {
-    fn apply(&self, edit: Edit<'_>) {
+    pub(crate) fn apply(&self, edit: Edit<'_>) {
         let (depth, place, value) = match edit {
             Edit::Reset => return self.reset(),
             Edit::Append(text) => return self.append(text.as_ptr(), text.len()),

@@ -4,6 +4,8 @@ import * as engine from "#wasm/main";
 import { adapt, type Client, isConnectionFault, type Provider, type Send } from "./clients.js";
 import { type ErrorKind, InvalidError } from "./errors.js";
 import type { Repair } from "./extractor.js";
+import { Inbox } from "./inbox.js";
+import { LiveValue } from "./live.js";
 import type { MergeFormat, Seam } from "./merge.js";
 import { type Infer, type Prepared, prepare, type Schema } from "./schema.js";
 import { stringify } from "./values.js";
@@ -132,6 +134,9 @@ export async function* askStream<S extends Schema>(
   yield { delta: "", reset: false, value: answer.value, answer };
 }
 
+/** Only read from, for the text of live values. */
+const inbox = new Inbox(engine);
+
 /** One exchange. Its steps pause wherever there may be something new to show. */
 class Run {
   readonly #exchange: engine.Exchange;
@@ -139,6 +144,7 @@ class Run {
   readonly #isSdk: boolean;
   readonly #schema: Prepared | undefined;
   readonly #signal: AbortSignal | undefined;
+  readonly #live = new LiveValue(inbox);
   #value: unknown;
   #cause: ErrorOptions | undefined;
 
@@ -194,8 +200,8 @@ class Run {
   }
 
   update(): Omit<AskUpdate, "answer"> | undefined {
-    const [delta, reset, value] = this.#exchange.update() ?? [];
-    return delta === undefined ? undefined : { delta, reset, value };
+    const [delta, reset] = this.#exchange.update(this.#live) ?? [];
+    return delta === undefined ? undefined : { delta, reset, value: this.#live.value };
   }
 
   finish<T>(): Answer<T> {

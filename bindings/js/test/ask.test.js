@@ -124,6 +124,8 @@ for (const provider of Object.keys(WIRE)) {
     const { client } = await serve(t, provider, script);
     const updates = await gather(askStream(client, "A dog.", { ...options, schema: Pet }));
     assert.equal(updates.filter((update) => update.reset).length, 1);
+    const names = updates.map((update) => update.value?.name);
+    assert.ok(names.includes("Max") && names.includes("Rex the Gr"));
     assert.equal(shown(updates), updates.at(-1).answer.text);
     assert.deepEqual(updates.at(-1).answer.value, { name: "Rex the Great", legs: 4 });
   });
