@@ -51,8 +51,11 @@ def wall(call: Callable[[], object], turns: int = 5) -> float:
 
     def once() -> float:
         start = time.perf_counter()
-        call()
-        return time.perf_counter() - start
+        result = call()
+        took = time.perf_counter() - start
+        # A caller keeps the values, so freeing them is no part of the time.
+        del result
+        return took
 
     return min(once() for _ in range(turns))
 
@@ -70,7 +73,8 @@ def run(options: Options) -> Iterator[Row]:
     work = f"{COUNT} replies, {sum(map(len, texts)) / 1e6:.0f} MB"
     check("unfray", unfray.extract_many(texts), values)
     copies = [[text.encode().decode() for text in texts] for _ in range(5)]
-    ours = wall(lambda: unfray.extract_many(copies.pop()))
+    unused = iter(copies)
+    ours = wall(lambda: unfray.extract_many(next(unused)))
     theirs = wall(lambda: [json_repair.loads(text) for text in texts], turns=2)
     yield Row("Python", f"`extract_many`, {work}", ours, "a loop over json-repair", theirs, 30)
 

@@ -3,10 +3,12 @@
 import { compileSchema } from "#wasm/main";
 import { InvalidError } from "./errors.js";
 import { stringify } from "./values.js";
+import { ZOD_OPTIONS } from "./zod.js";
 
 /** The part of https://standardschema.dev that is used here. zod, Valibot and ArkType have it. */
 export interface StandardSchema<Output = unknown> {
   readonly "~standard": {
+    readonly vendor: string;
     readonly validate: (value: unknown) => Verdict<Output> | Promise<Verdict<Output>>;
     readonly types?: { readonly input: unknown; readonly output: Output } | undefined;
     readonly jsonSchema?: {
@@ -68,8 +70,7 @@ export function prepare(schema: Schema): Prepared {
   let prepared = standards.get(schema);
   if (!prepared) {
     const standard = schema["~standard"];
-    // What JSON Schema cannot say, such as a date, is left to the library's own validation.
-    const libraryOptions = { unrepresentable: "any" };
+    const libraryOptions = standard.vendor === "zod" ? ZOD_OPTIONS : {};
     const json = standard.jsonSchema?.input({ target: "draft-2020-12", libraryOptions });
     const source = json ? compiled(json) : { slot: () => 0 };
     prepared = { ...source, convert: (value) => accepted(standard.validate(value)) };

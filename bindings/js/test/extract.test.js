@@ -140,6 +140,31 @@ test("a zod schema chooses and fits, and then has the last word", () => {
   assert.throws(() => extract("{a: 1}", { schema: waits }), /asynchronously/);
 });
 
+test("what zod accepts is accepted, and what it refuses is refused", () => {
+  const cases = [
+    [z.string().trim().toLowerCase().email(), " Ada@Example.com ", "ada"],
+    [z.string().trim().max(3).optional(), " abc ", "abcd"],
+    [z.string().regex(/^[a-f]+$/i), "aBc", "xyz"],
+    [z.enum(["a"]).catch("a"), "b"],
+    [z.preprocess((text) => text.length, z.number().max(3)), "abc", "abcd"],
+    [z.coerce.date(), "2027-01-02", "soon"],
+    [z.url(), "https://example.com/é", "nowhere"],
+    [z.emoji(), "🚀", "a"],
+    [z.uuid(), "123e4567-e89b-42d3-a456-426614174000", "123"],
+    [z.iso.datetime(), "2027-01-02T03:04:05Z", "2027"],
+    [z.iso.datetime({ local: true }), "2027-01-02T03:04", "2027"],
+    [z.iso.duration(), "P1DT2H", "long"],
+    [z.number().multipleOf(0.1), 0.3, 0.35],
+    [z.record(z.string(), z.tuple([z.int(), z.null()])), { a: [1, null] }, { a: [1, 2] }],
+  ];
+  for (const [part, good, bad] of cases) {
+    const schema = z.object({ it: part });
+    const read = (it) => extract(JSON.stringify({ it }), { schema });
+    assert.deepEqual(read(good), schema.parse({ it: good }));
+    if (bad) assert.throws(() => read(bad), InvalidError);
+  }
+});
+
 test("a Standard Schema without a JSON Schema validates", () => {
   const schema = v.object({ tags: v.array(v.string()) });
   assert.deepEqual(extract("{tags: ['a',]}", { schema }), { tags: ["a"] });
