@@ -122,7 +122,8 @@ class Usage:
 _WATCH = """
 import resource, subprocess, sys
 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
-done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=60)
+nowhere = subprocess.DEVNULL
+done = subprocess.run(sys.argv[1:], stdout=nowhere, stderr=nowhere, timeout=60)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print([done.returncode, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000])
 """

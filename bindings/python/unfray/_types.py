@@ -55,7 +55,7 @@ _LISTS: dict[Any, Convert] = {
 
 
 def describe(annotation: Any) -> Described:
-    """The schema of `annotation`, and a converter that raises `InvalidError` if the type objects."""
+    """The schema of `annotation`, and a converter that raises `InvalidError` if it must."""
     describer = _Describer()
     schema, convert = describer.describe(annotation)
 

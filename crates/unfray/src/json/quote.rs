@@ -165,7 +165,8 @@ impl Run<'_, '_> {
                 peek::starts_plain_member(input, at) && (at > after || !doubt)
                     || on_new_line()
                         && !doubt
-                        && (peek::member(input, at).is_some() || input.byte(at) == b'{')
+                        && (peek::member(input, at).is_some()
+                            || matches!(input.byte(at), b'{' | b'"'))
             }
             _ if on_new_line() => peek::starts_value(input, at),
             _ => {

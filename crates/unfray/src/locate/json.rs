@@ -206,8 +206,11 @@ impl Walk<'_, '_> {
         else {
             return Ok(());
         };
-        self.locator.pos = draft_end.unwrap_or(end).max(start + 1);
+        self.locator.pos = end.max(start + 1);
         candidate.finish(input.text, self.tape, mark, end, outcome);
+        if let Some(draft_end) = draft_end {
+            return self.retract(draft_end);
+        }
         let value = self.tape.value(input.text, candidate.root);
         let is_noise = match candidate.outcome {
             Outcome::Whole => is_inline_list && opener::is_prose(input, value),
@@ -255,13 +258,11 @@ fn end_of_broken(input: &Input<'_>, tape: &Tape, reading: &Reading) -> usize {
     brackets.pos
 }
 
-/// The closing reasoning tag that a draft's unclosed string ran over.
+/// The end of the last closing reasoning tag that a draft's unclosed string ran over.
 fn end_of_reasoning(text: &str, start: usize, end: usize) -> Option<usize> {
     let bytes = text.as_bytes();
-    memchr::memchr_iter(b'<', &bytes[start..end]).map(|found| start + found).find(|&at| {
-        let tag = reasoning::Tag::parse(&bytes[at..]).filter(|tag| tag.closing);
-        tag.is_some_and(|tag| {
-            text[at + tag.len..].trim_start_matches(' ').starts_with(['\n', '\r', '{', '[', '`'])
-        })
+    memchr::memrchr_iter(b'<', &bytes[start..end]).map(|found| start + found).find_map(|at| {
+        let end = at + reasoning::Tag::parse(&bytes[at..]).filter(|tag| tag.closing)?.len;
+        text[end..].trim_start_matches(' ').starts_with(['\n', '\r', '{', '[', '`']).then_some(end)
     })
 }

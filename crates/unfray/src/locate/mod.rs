@@ -157,9 +157,10 @@ impl Walk<'_, '_> {
         };
         if !is_yaml {
             // One try for each line, however many blocks start within it.
-            if self.salvages() && self.locator.no_yaml_before <= self.locator.pos {
-                self.locator.no_yaml_before =
-                    search::line_feed(self.input.bytes(), self.locator.pos);
+            let pos = self.locator.pos;
+            if self.salvages() && self.locator.no_yaml_before <= pos && !self.input.starts_line(pos)
+            {
+                self.locator.no_yaml_before = search::line_feed(self.input.bytes(), pos);
             }
             let at = crate::json::peek::past_space(self.input, self.locator.pos);
             self.try_unbracketed_json(at)?;
@@ -283,10 +284,7 @@ impl Walk<'_, '_> {
             if is_mention {
                 return self.advance(end);
             }
-            self.start_block(end, None)?;
-            self.locator.candidates.clear();
-            self.locator.retractions += 1;
-            return Ok(());
+            return self.retract(end);
         }
         // Within a line, a tag that never closes is only being talked about.
         if !input.starts_line(at)
@@ -301,6 +299,15 @@ impl Walk<'_, '_> {
         }
         self.advance(end)?;
         self.locator.state = State::Reasoning(tag);
+        Ok(())
+    }
+
+    /// Starts afresh at `at`, since all before it was reasoning.
+    fn retract(&mut self, at: usize) -> Step {
+        self.start_block(at, None)?;
+        self.locator.candidates.clear();
+        self.tape.repairs.clear();
+        self.locator.retractions += 1;
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use super::fence::Fence;
 use super::{Candidate, Label, Outcome, Rank, State, Walk};
 use crate::error::Fault;
-use crate::json::Ending;
+use crate::json::{Ending, peek};
 use crate::schema::shape::{Guide, types};
 use crate::tape::Mark;
 use crate::text::{Input, Step, Stop};
@@ -63,8 +63,7 @@ impl<'w> Walk<'w, '_> {
         {
             line = first_content(input, line::next(input, key.after));
         }
-        let starts =
-            !input.is_end(line.content) && !crate::json::peek::is_fence(input, line.content);
+        let starts = !input.is_end(line.content) && !peek::is_fence(input, line.content);
 
         self.advance(line.start)?;
         if starts {
@@ -98,7 +97,10 @@ impl<'w> Walk<'w, '_> {
             return Ok(true);
         }
         let line = Line::at(input, start);
-        if start < self.locator.no_yaml_before || input.is_line_end(line.content) {
+        if start < self.locator.no_yaml_before
+            || input.is_line_end(line.content)
+            || peek::is_fence(input, line.content)
+        {
             return input.settled().map(|()| false);
         }
         let starts = match self.keyed_guide() {
@@ -228,7 +230,7 @@ impl<'w> Walk<'w, '_> {
                     None => {
                         line.spaces == 0
                             && (line.follows_blank_line(input) && !starts_any_yaml(input, line)
-                                || crate::json::peek::is_fence(input, line.start))
+                                || peek::is_fence(input, line.start))
                     }
                 };
                 let mut line =
