@@ -1,13 +1,11 @@
 """What the jobs on whole replies share."""
 
 import json
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
-from measure import Options, Row, binary, json_of
+from measure import Options, Row, binary, json_of, usage
 from workloads import STATES, generate
 
 SIZES = {"1k": "1 KB", "100k": "100 KB", "5m": "5 MB"}
@@ -43,23 +41,15 @@ def rust_times(reply: str, value: Any, options: Options) -> Any:
         return json_of(binary("unfray-bench", "bench-extract", options.profile), *files)
 
 
-def peak_kilobytes(*command: str | Path) -> int:
-    """The most memory that a program holds. A new, small parent keeps ours out of the count."""
-    watch = (
-        "import resource, subprocess, sys;"
-        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
-        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    )
-    return int(subprocess.check_output([sys.executable, "-c", watch, *command]))
-
-
 def peak_memory(kind: str, options: Options) -> Row:
     """The whole process, with the reply and the printed result, against five times the reply."""
     reply = generate(kind, 50_000_000, options.seed)[0].encode()
     with tempfile.NamedTemporaryFile() as file:
         file.write(reply)
         file.flush()
-        peak = peak_kilobytes(binary("unfray-cli", "unfray", options.profile), "extract", file.name)
+        peak = usage(
+            [binary("unfray-cli", "unfray", options.profile), "extract", file.name]
+        ).megabytes
     return Row(
-        "CLI", f"peak memory, {kind}, 50 MB", peak / 1e3, "5x the reply", len(reply) * 5e-6, 1, "MB"
+        "CLI", f"peak memory, {kind}, 50 MB", peak, "5x the reply", len(reply) * 5e-6, 1, "MB"
     )

@@ -14,8 +14,7 @@ from typing import Any
 
 import json_repair
 import unfray
-from measure import Options, Row, binary, check
-from replies import peak_kilobytes
+from measure import Options, Row, binary, check, usage
 from workloads import generate
 
 KINDS = {"clean": 40, "fenced": 35, "broken": 20, "quotes": 5}
@@ -100,5 +99,5 @@ def run(options: Options) -> Iterator[Row]:
         yield Row("CLI", "`--jsonl`, 200 MB, two cores", two, "one core", one, 1.7)
 
         grow_to(2e9)
-        peak = peak_kilobytes(*command) / 1e3
+        peak = usage(command).megabytes
         yield Row("CLI", "`--jsonl`, peak memory, 2 GB", peak, "the bound", 100, 1, "MB")

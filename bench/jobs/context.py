@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
-from measure import ROOT, Options, Row, check, json_of, race
+from measure import ROOT, Options, Row, build_npm_package, check, json_of, race
 from unfray import context
 
 PEERS = ROOT / "bench" / "yjs"
@@ -21,8 +21,7 @@ FEATURES = 10_000
 
 def run(options: Options) -> Iterator[Row]:
     subprocess.run(["npm", "install", "--silent", "--no-package-lock"], cwd=PEERS, check=True)
-    quickly = ["--quick"] if options.profile == "quick" else []
-    subprocess.run(["node", ROOT / "bindings/js/scripts/build.js", *quickly, "context"], check=True)
+    build_npm_package(options)
     with tempfile.TemporaryDirectory() as folder:
         yield from against_peers(Path(folder) / "model.bin", FEATURES + options.seed)
     small, large = model(FEATURES), model(10 * FEATURES)

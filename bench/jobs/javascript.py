@@ -1,12 +1,11 @@
 """Whole replies and streams, from Node."""
 
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from measure import ROOT, Options, Row, json_of
+from measure import Options, Row, build_npm_package, json_of
 from replies import SIZES
 from workloads import generate
 
@@ -29,11 +28,7 @@ def times(job: str, kind: str, size: str, seed: int) -> Any:
 
 
 def run(options: Options) -> Iterator[Row]:
-    speed = [] if options.profile == "release" else ["--quick"]
-    build = ["node", "bindings/js/scripts/build.js", *speed, "main", "lite"]
-    subprocess.run(build, cwd=ROOT, check=True)
-    install = ["npm", "install", "--silent", "--no-package-lock"]
-    subprocess.run(install, cwd=ROOT / "bench" / "js", check=True)
+    build_npm_package(options)
     for size, label in SIZES.items():
         for kind, (peer, small, large) in PEERS.items():
             took = times(kind, kind, size, options.seed)

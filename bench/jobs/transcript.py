@@ -1,13 +1,12 @@
 """Rendering `:::ai` blocks, beside plain markdown-it, which takes them for ordinary Markdown."""
 
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from measure import ROOT, Options, Row, binary, check, fresh, json_of, race
+from measure import Options, Row, binary, build_npm_package, check, fresh, json_of, race
 from unfray import transcript
 from workloads import WORDS
 
@@ -50,9 +49,7 @@ def documents(rng: Random) -> Iterator[tuple[str, str]]:
 
 
 def run(options: Options) -> Iterator[Row]:
-    speed = [] if options.profile == "release" else ["--quick"]
-    build = ["node", "bindings/js/scripts/build.js", *speed, "main", "markdown-it"]
-    subprocess.run(build, cwd=ROOT, check=True)
+    build_npm_package(options)
     program = binary("unfray-bench", "bench-transcript", options.profile)
     for work, markdown in documents(Random(options.seed)):
         with TemporaryDirectory() as folder:

@@ -130,6 +130,7 @@ impl Extractor {
         Stream::new(this, items)
     }
 
+    #[expect(clippy::type_complexity, reason = "pickle's protocol fixes the shape")]
     fn __getnewargs_ex__<'py>(
         &self,
         py: Python<'py>,

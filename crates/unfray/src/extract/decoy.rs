@@ -63,7 +63,7 @@ pub(super) fn introduces_example(lead: &str) -> bool {
         "例如",
         "示例",
     ];
-    let is_fence = |line: &&str| crate::locate::fence::Fence::parse(line).is_some();
+    let is_fence = |line: &&str| crate::text::fence::Fence::parse(line).is_some();
     let lead = &lead[lead.floor_char_boundary(lead.len().saturating_sub(200))..];
     let line = lead
         .lines()

@@ -2,8 +2,8 @@
 
 use super::Run;
 use super::peek::{self, Mark};
-use crate::locate::reasoning;
 use crate::tape::Tag;
+use crate::text::reasoning;
 use crate::text::{Input, search};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

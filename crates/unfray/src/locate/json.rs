@@ -1,12 +1,12 @@
 //! Starting and finishing JSON candidates.
 
 use super::opener::{self, Place, Trust};
-use super::{Candidate, Label, Outcome, Rank, State, Walk, reasoning};
+use super::{Candidate, Label, Outcome, Rank, State, Walk};
 use crate::error::Fault;
 use crate::json::quote::Quote;
 use crate::json::{Ending, Parser, Setting, closers, peek};
 use crate::tape::{Mark, Tag, Tape};
-use crate::text::{Input, Step, Stop, number, search};
+use crate::text::{Input, Step, Stop, number, reasoning, search};
 use crate::{ErrorKind, Format, Rule};
 
 #[derive(Clone, Debug)]

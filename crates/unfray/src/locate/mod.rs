@@ -4,11 +4,9 @@
 //! candidate's end itself. So a fence or tag inside a string is never taken for structure.
 
 mod candidate;
-pub(crate) mod fence;
 mod json;
 mod live;
 mod opener;
-pub(crate) mod reasoning;
 mod yaml;
 
 pub(crate) use candidate::{Candidate, Outcome, Rank};
@@ -16,8 +14,9 @@ pub(crate) use candidate::{Candidate, Outcome, Rank};
 use crate::Format;
 use crate::schema::shape::Guide;
 use crate::tape::Tape;
+use crate::text::fence::{self, Fence};
+use crate::text::reasoning;
 use crate::text::{Input, Step, search};
-use fence::Fence;
 
 /// What is being looked for.
 #[derive(Clone, Copy)]

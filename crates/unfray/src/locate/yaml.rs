@@ -1,11 +1,11 @@
 //! Starting and finishing YAML candidates: in a fence, or salvaged from among prose.
 
-use super::fence::Fence;
 use super::{Candidate, Label, Outcome, Rank, State, Walk};
 use crate::error::Fault;
 use crate::json::{Ending, peek};
 use crate::schema::shape::{Guide, types};
 use crate::tape::Mark;
+use crate::text::fence::Fence;
 use crate::text::{Input, Step, Stop};
 use crate::yaml::line::{self, Key, Line, Token};
 use crate::yaml::{Reader, Setting};

@@ -1,10 +1,12 @@
-//! What JSON and YAML spell alike: escapes and numbers, and the means to scan for them.
+//! What all formats spell alike: fences, reasoning tags, escapes and numbers, and the means to scan for them.
 
 pub(crate) mod escape;
+pub(crate) mod fence;
 mod input;
 mod latex;
 pub(crate) mod number;
 mod path;
+pub(crate) mod reasoning;
 pub(crate) mod search;
 
 pub(crate) use input::{Input, Step, Stop};

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::lines::{Line, Lines, skip_blanks};
-use crate::locate::fence::Fence;
+use crate::text::fence::Fence;
 
 /// Markdown reads a line as code when it stands this far right of its list item or the margin.
 const CODE_INDENT: usize = 4;

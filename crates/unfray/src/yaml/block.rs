@@ -3,9 +3,9 @@
 use super::line::{self, Line, Token};
 use super::{Frame, Run, State, plain};
 use crate::Rule;
-use crate::locate::fence::Fence;
 use crate::schema::shape::types;
 use crate::tape::Tag;
+use crate::text::fence::Fence;
 use crate::text::{Step, search};
 
 /// `|` or `>` with its indicators.

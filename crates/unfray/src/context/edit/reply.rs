@@ -6,8 +6,8 @@ use super::Reply;
 use crate::context::tree::layout::ROOT_TAG;
 use crate::context::tree::{Element, Value};
 use crate::context::xml::{self, Vocabulary};
-use crate::locate::fence::Fence;
-use crate::locate::reasoning::Tag;
+use crate::text::fence::Fence;
+use crate::text::reasoning::Tag;
 use crate::{Error, ErrorKind, Extractor, FinishReason, Format, MAX_REPLY_BYTES, Result};
 
 pub(super) enum Proposal {

@@ -19,8 +19,8 @@ pub(super) use rows::{Dialect, Row, Rows, is_dashes};
 
 use super::{Format, words};
 use crate::MAX_DEPTH;
-use crate::locate::fence::{self, Fence};
-use crate::locate::reasoning::{LONGEST_TAG, Tag};
+use crate::text::fence::{self, Fence};
+use crate::text::reasoning::{LONGEST_TAG, Tag};
 
 /// A line longer than this is read in pieces, so that no seam reads all of it again.
 const PIECE: usize = 1024;

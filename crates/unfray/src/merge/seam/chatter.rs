@@ -2,10 +2,10 @@
 
 use super::cues::{self, Cue, Phrase};
 use super::{Cut, code, ellipsis, json, repeat, rows};
-use crate::locate::fence::Fence;
-use crate::locate::reasoning::Tag;
 use crate::merge::outline::{Body, Item, heading_level};
 use crate::merge::{Rule, words};
+use crate::text::fence::Fence;
+use crate::text::reasoning::Tag;
 
 /// What follows the reasoning or chatter that `next` starts with.
 pub fn lead<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {

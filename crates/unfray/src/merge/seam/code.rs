@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::{Cut, Splice, chatter, json, prose, repeat, rows, trailer};
-use crate::locate::fence::{self, Fence};
 use crate::merge::outline::{Block, Body, Entry, Item, Outlines, format_of, heading_level};
 use crate::merge::{Format, words};
+use crate::text::fence::{self, Fence};
 
 /// Names that models use for one language.
 const SYNONYMS: [&[&str]; 9] = [

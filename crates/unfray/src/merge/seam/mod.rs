@@ -27,7 +27,7 @@ pub(super) use trailer::{before_possible_trailer, promises_more};
 
 use super::outline::{Body, Outlines, content_end};
 use super::{Rule, words};
-use crate::locate::fence::Fence;
+use crate::text::fence::Fence;
 use cut::{Cut, Splice};
 
 /// The most layers that are peeled off one continuation.

@@ -2,8 +2,8 @@
 
 use memchr::memmem;
 
-use crate::locate::reasoning::Tag;
 use crate::merge::words;
+use crate::text::reasoning::Tag;
 
 /// Overlaps up to this length are found whatever their whitespace. Longer ones must end exactly.
 const LOOSE_REACH: usize = 768;

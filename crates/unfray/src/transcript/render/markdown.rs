@@ -11,7 +11,7 @@ use super::elements::{Element, Elements};
 use super::guard::guarded;
 use super::highlight::{Language, write_span};
 use super::{Renderer, Target, escape};
-use crate::locate::fence::language;
+use crate::text::fence::language;
 use crate::text::search::line_feed;
 use crate::transcript::{Origin, Slot};
 
