@@ -31,15 +31,15 @@ def main() -> None:
         if row[:2] == [interface, work] and row[3].startswith(peer)
     ]
     scale, bottom = WIDTH / max(ratio for *_, ratio in rows), TOP + STEP * len(rows)
-    parts = [
-        '<text x="12" y="26" font-weight="600">Speed-up over a peer on a 100 KB reply; the line is equal speed</text>'
-    ]
+    title = "Speed-up over a peer on a 100 KB reply; the line is equal speed"
+    parts = [f'<text x="12" y="26" font-weight="600">{title}</text>']
     for n, (label, peer, ratio) in enumerate(rows):
         y, end = TOP + n * STEP, LEFT + ratio * scale
+        after = max(end, LEFT + scale) + 8
         parts += [
             f'<text x="{LEFT - 10}" y="{y + 14}" text-anchor="end">{label}</text>',
             f'<rect x="{LEFT}" y="{y}" width="{end - LEFT:.0f}" height="19" fill="#3572c6"/>',
-            f'<text x="{max(end, LEFT + scale) + 8:.0f}" y="{y + 14}">{ratio:.3g}x {escape(peer)}</text>',
+            f'<text x="{after:.0f}" y="{y + 14}">{ratio:.3g}x {escape(peer)}</text>',
         ]
     parts.append(
         f'<path d="M{LEFT + scale:.0f} {TOP - 6}V{bottom}" stroke="#222" stroke-dasharray="3"/>'

@@ -47,9 +47,8 @@ def peak_memory(kind: str, options: Options) -> Row:
     with tempfile.NamedTemporaryFile() as file:
         file.write(reply)
         file.flush()
-        peak = usage(
-            [binary("unfray-cli", "unfray", options.profile), "extract", file.name]
-        ).megabytes
+        command = binary("unfray-cli", "unfray", options.profile)
+        peak = usage([command, "extract", file.name]).megabytes
     return Row(
         "CLI", f"peak memory, {kind}, 50 MB", peak, "5x the reply", len(reply) * 5e-6, 1, "MB"
     )

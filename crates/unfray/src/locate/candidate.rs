@@ -82,6 +82,10 @@ impl Candidate {
             outcome =
                 if let Outcome::Broken(_) = outcome { outcome } else { Outcome::Broken(fault) };
         }
+        // Reading may go on from within a broken value, and the list must stay in the reply's order.
+        if let Outcome::Broken(_) = outcome {
+            tape.repairs.truncate(mark.repairs);
+        }
         let has_value = tape.nodes.len() > mark.nodes;
         self.span.end = end;
         self.repairs.end = tape.repairs.len();
