@@ -75,7 +75,7 @@ def test_items_come_early_as_instances(reply):
 
 def test_a_refused_item_raises_after_those_before_it():
     stream = unfray.Extractor(list[Line]).stream(items="")
-    stream.feed('[{"sku": "a", "count": 1}, {"sku": "b", "count": "many"}, ')
+    stream.feed('[{"sku": "a", "count": 1}, {"sku": "b", "count": "many"}, {')
     assert stream.take_items() == [Line(sku="a", count=1)]
     with pytest.raises(unfray.InvalidError, match=r"item 1, at \$\.count: wanted integer"):
         stream.take_items()

@@ -108,7 +108,8 @@ fn a_stream_prints_each_update_before_more_comes() {
         [("{\"a\": \"x", r#"{"a":"x"}"#), ("y\", \"b\": [", r#"{"a":"xy","b":[]}"#)]
     {
         input.write_all(piece.as_bytes()).unwrap();
-        assert_eq!(lines.next().unwrap().unwrap(), line);
+        // The first bytes are read apart, to look for a byte order mark.
+        assert_eq!(lines.by_ref().map(Result::unwrap).find(|line| line != "{}").unwrap(), line);
     }
     drop(input);
     assert_eq!(child.wait().unwrap().code(), Some(1));

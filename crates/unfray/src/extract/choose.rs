@@ -52,6 +52,8 @@ impl<'a> Choice<'_, 'a> {
             (self.lack(&tape, candidate), self.repairs_of(&tape, candidate, &verdict));
         tape.repairs.truncate(kept.end);
         tape.repairs.drain(..kept.start);
+        let is_picked = verdict.root != candidate.root;
+        let span = if is_picked { tape.nodes[verdict.root].span() } else { candidate.span.clone() };
         let (tape, root) = match verdict.fitted {
             Some(mut fitted) => {
                 fitted.repairs.append(&mut tape.repairs);
@@ -59,7 +61,7 @@ impl<'a> Choice<'_, 'a> {
             }
             None => (tape, verdict.root),
         };
-        Ok((self.new_report(tape, root, candidate.span.clone(), candidate.format), lack))
+        Ok((self.new_report(tape, root, span, candidate.format), lack))
     }
 
     /// As [`Self::report_one`], for a list of every answer.

@@ -166,6 +166,21 @@ impl Walk<'_, '_> {
         })
     }
 
+    /// Whether the value at `start` stands as an item or member would, just after a broken value.
+    /// That value's quotes may have hidden its true end.
+    fn is_debris(&self, start: usize) -> bool {
+        self.locator.candidates.last().is_some_and(|last| {
+            let is_near = matches!(last.outcome, Outcome::Broken(_))
+                && last.span.start >= self.locator.block_start;
+            is_near && {
+                let before = self.input.text[..start].trim_end();
+                let after_item =
+                    before.strip_suffix(',').is_some_and(|item| item.ends_with(['}', ']', '"']));
+                after_item || before.ends_with("\":")
+            }
+        })
+    }
+
     pub(super) fn read_json(&mut self) -> Step {
         let input = self.input;
         let State::Json(reading) = &mut self.locator.state else { return Ok(()) };
@@ -213,6 +228,7 @@ impl Walk<'_, '_> {
         }
         let value = self.tape.value(input.text, candidate.root);
         let is_noise = match candidate.outcome {
+            _ if candidate.row == 1 && self.is_debris(start) => true,
             Outcome::Whole => is_inline_list && opener::is_prose(input, value),
             Outcome::Broken(_) => trust == Trust::Probation,
             _ => trust == Trust::Probation && value.is_empty(),
