@@ -6,15 +6,18 @@ use super::draft::{Draft, Place};
 use super::fields::{BY_ID, fields_of, locate};
 use super::habits::Habits;
 use super::patch::{self, Position};
-use crate::Result;
 use crate::context::tree::{Element, Fields, Home, Shape, Str, Value};
 use crate::context::{invalid, shorten};
+use crate::{Error, ErrorKind, Result};
 
 /// Keys that explain a change and do not alter it.
 const REMARKS: [&str; 4] = ["type", "reason", "comment", "description"];
 
 /// The map in which a record keeps its lists, where the document has no example.
 const LISTS_KEY: &str = "data";
+
+/// Each change with a path rewrites all of its element's data, so their cost would be quadratic.
+const MOST_PATH_CHANGES: usize = 1000;
 
 /// `outline` after the changes in `json`.
 pub(super) fn apply(habits: &Habits, outline: &Arc<Element>, json: &Value) -> Result<Arc<Element>> {
@@ -23,6 +26,17 @@ pub(super) fn apply(habits: &Habits, outline: &Arc<Element>, json: &Value) -> Re
     let changes = list.as_list().or(single).ok_or_else(|| {
         invalid("the reply must be {\"changes\": [...]}, where each change has a type: modify, add, remove or reorder")
     })?;
+    if changes
+        .iter()
+        .filter(|change| change.get("path").is_some_and(|path| *path != Value::Null))
+        .count()
+        > MOST_PATH_CHANGES
+    {
+        let what = format!(
+            "more than {MOST_PATH_CHANGES} changes have a path; give the whole new list in one change"
+        );
+        return Err(Error::new(ErrorKind::Limit, what));
+    }
     let mut editor = Editor { habits, draft: Draft::new(habits.profile, outline) };
     for (number, change) in (1..).zip(changes) {
         editor.change(Change(change)).map_err(|error| {
