@@ -71,7 +71,7 @@ pub(super) fn introduces_example(lead: &str) -> bool {
         .find(|line| !line.trim().is_empty() && !is_fence(line))
         .unwrap_or_default();
     let line = line
-        .to_lowercase()
+        .to_ascii_lowercase()
         .replace("e.g. ", "e.g.")
         .replace("json format:", "")
         .replace("yaml format:", "");

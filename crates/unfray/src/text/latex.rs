@@ -152,10 +152,15 @@ fn is_in(commands: &[&str], name: &[u8]) -> bool {
     commands.iter().any(|command| command.as_bytes() == name)
 }
 
+/// The text is short, and a full substring search would add kilobytes to `unfray/lite`.
+fn last_of(text: &[u8], part: &[u8]) -> Option<usize> {
+    memchr::memrchr_iter(part[0], text).find(|&at| text[at..].starts_with(part))
+}
+
 fn is_row_break(before: &[u8], after: &[u8]) -> bool {
     let single = |text: &[u8], at: usize| at == 0 || text[at - 1] != b'\\';
     matches!(after.get(1), Some(b' ' | b'\n' | b'0'..=b'9' | b'-'))
-        && memchr::memmem::rfind(before, b"\\begin{").is_some_and(|at| single(before, at))
+        && last_of(before, b"\\begin{").is_some_and(|at| single(before, at))
 }
 
 /// Whether an ambiguous command stands where only LaTeX makes sense.
@@ -190,7 +195,7 @@ fn is_meant(name: &[u8], before: &[u8], after: &[u8]) -> bool {
 
 /// Whether the place between `before` and `after` is inside `$…$`, `$$…$$`, `\(…\)` or `\[…\]`.
 fn in_formula(before: &[u8], after: &[u8]) -> bool {
-    let last = |pair: &[u8]| memchr::memmem::rfind(before, pair);
+    let last = |pair: &[u8]| last_of(before, pair);
     if last(b"\\(") > last(b"\\)") || last(b"\\[") > last(b"\\]") {
         return true;
     }
