@@ -18,7 +18,9 @@ impl Tape {
         let (mut seen, mut suspect, mut count) = ([0u64; 4], 0, 0);
         let mut key = at + 1;
         while let Some(&[name, value]) = self.nodes.get(key..key + 2) {
-            let text = self.text(reply, name).as_bytes();
+            let in_reply =
+                reply.as_bytes().get(name.link as usize..).and_then(|rest| rest.get(..name.len()));
+            let text = in_reply.unwrap_or_else(|| self.text(reply, name).as_bytes());
             let ends = text.first().zip(text.last());
             let hash = ends
                 .map_or(0, |(&first, &last)| usize::from(first) * 31 + usize::from(last) * 7)
@@ -27,7 +29,12 @@ impl Tape {
             suspect |= *word & bit;
             *word |= bit;
             count += 1;
-            key += 1 + value.size();
+            key += 2;
+            // A branch, which is predicted, so that the next key need not wait for this value's node.
+            if value.is_container() {
+                std::hint::cold_path();
+                key += value.size() - 1;
+            }
         }
         if suspect == 0 { Ok(count) } else { self.drop_repeats(reply, at, count) }
     }

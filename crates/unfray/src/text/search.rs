@@ -71,13 +71,23 @@ pub(crate) fn past_spaces(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| !is(chunk, b' '), |byte| byte != b' ')
 }
 
+/// As [`past_spaces`], in steps of two. Indentation repeats, so the steps are predicted, and
+/// the next token need not wait for a vector's answer.
+#[inline(always)]
+fn past_indent(bytes: &[u8], mut at: usize) -> usize {
+    while bytes.get(at..at + 2) == Some(b"  ") {
+        at += 2;
+    }
+    at
+}
+
 /// The next byte that is not JSON's white space.
 #[inline(always)]
 pub(crate) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
     loop {
         match bytes.get(at) {
             Some(&byte) if byte > b' ' => return at,
-            Some(b'\n') => at = past_spaces(bytes, at + 1),
+            Some(b'\n') => at = past_indent(bytes, at + 1),
             Some(b' ' | b'\t' | b'\r') => at += 1,
             _ => return at,
         }
