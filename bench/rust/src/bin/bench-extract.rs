@@ -9,7 +9,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         std::env::args().skip(1).map(std::fs::read_to_string).collect::<Result<_, _>>()?;
     let [reply, clean] = &texts[..] else { return Err("usage: bench-extract REPLY CLEAN".into()) };
     let extractor = unfray::Extractor::new();
-    assert_eq!(unfray::extract::<Value>(reply)?, serde_json::from_str::<Value>(clean)?);
+    // serde_json's default reading of a float may be off in its last digit, so it reads both sides.
+    let ours: Value = serde_json::from_str(&extractor.report(reply)?.value().to_string())?;
+    assert_eq!(ours, serde_json::from_str::<Value>(clean)?);
     let yaml = || {
         reply
             .split_once("```yaml\n")

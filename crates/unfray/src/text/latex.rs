@@ -113,6 +113,27 @@ const AMBIGUOUS: &[&str] = &[
     "tan", "tanh", "tau", "text", "tiny", "to", "top", "tt",
 ];
 
+/// A bit for each command's [`slot`], which rules out most words after a line break at once.
+const SLOTS: [u64; 64] = {
+    let (mut slots, mut n) = ([0; 64], 0);
+    while n < UNMISTAKABLE.len() + AMBIGUOUS.len() {
+        let name =
+            if n < AMBIGUOUS.len() { AMBIGUOUS[n] } else { UNMISTAKABLE[n - AMBIGUOUS.len()] };
+        let (word, bit) = slot(name.as_bytes());
+        slots[word] |= bit;
+        n += 1;
+    }
+    slots
+};
+
+/// Where in [`SLOTS`] a name of two letters or more belongs.
+const fn slot(name: &[u8]) -> (usize, u64) {
+    (
+        (name[1] as usize + name.len() * 26) % 64,
+        1 << ((name[0] as usize * 7 + name[name.len() - 1] as usize) % 64),
+    )
+}
+
 /// How far around a backslash evidence is looked for, which keeps the time linear.
 const REACH: usize = 160;
 
@@ -129,7 +150,10 @@ pub(super) fn end(body: &str, at: usize, yaml: bool) -> Option<usize> {
             return is_row_break(before, after).then_some(at + 2);
         }
         [b'b' | b'f' | b'n' | b'r' | b't', _, ..] => {
-            is_in(UNMISTAKABLE, name) || is_in(AMBIGUOUS, name) && is_meant(name, before, after)
+            let (word, bit) = slot(name);
+            SLOTS[word] & bit != 0
+                && (is_in(UNMISTAKABLE, name)
+                    || is_in(AMBIGUOUS, name) && is_meant(name, before, after))
         }
         // YAML has escapes for these too, but nobody follows a bell or an escape with a word.
         [b'a' | b'e' | b'v' | b'L' | b'N' | b'P', b'a'..=b'z', ..] => yaml,

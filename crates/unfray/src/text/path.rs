@@ -43,6 +43,11 @@ fn root(bytes: &[u8], at: usize) -> Option<Root> {
 /// The end of the path whose first backslash is at `at`, if it is plainly a path.
 pub(super) fn end(body: &str, at: usize) -> Option<usize> {
     let root = root(body.as_bytes(), at)?;
+    // After a word, a path needs a second backslash before the next space. Most line breaks have none.
+    let next = super::search::any_of(body.as_bytes(), at + 1, *b"\\ ,");
+    if root == Root::Word && body.as_bytes().get(next) != Some(&b'\\') {
+        return None;
+    }
     let bytes = &body.as_bytes()[..body.floor_char_boundary(at + LONGEST)];
     let shared = root == Root::Other && bytes.get(at + 1) == Some(&b'\\');
     let first = at + usize::from(shared);

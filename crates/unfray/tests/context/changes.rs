@@ -360,7 +360,9 @@ fn the_list_is_found_in_prose_and_never_applied_when_cut() {
 }
 
 #[test]
-fn too_many_changes_with_a_path_are_refused_at_once() {
+fn too_many_changes_are_refused_at_once() {
+    let reply = json!({"changes": vec![modify("e1", json!({"distance": 2})); 10_001]}).to_string();
+    assert_refused(Live::cad("bracket").try_apply(&reply, None), ErrorKind::Limit, "10000 changes");
     let change =
         json!({"type": "modify", "featureId": "s1", "path": "points/0", "attributes": {"x": 1}});
     let reply = json!({"changes": vec![change; 1001]}).to_string();

@@ -16,6 +16,9 @@ const REMARKS: [&str; 4] = ["type", "reason", "comment", "description"];
 /// The map in which a record keeps its lists, where the document has no example.
 const LISTS_KEY: &str = "data";
 
+/// Far more than a model writes in one reply; past it, changes to one element grow slow.
+const MOST_CHANGES: usize = 10_000;
+
 /// Each change with a path rewrites all of its element's data, so their cost would be quadratic.
 const MOST_PATH_CHANGES: usize = 1000;
 
@@ -26,6 +29,12 @@ pub(super) fn apply(habits: &Habits, outline: &Arc<Element>, json: &Value) -> Re
     let changes = list.as_list().or(single).ok_or_else(|| {
         invalid("the reply must be {\"changes\": [...]}, where each change has a type: modify, add, remove or reorder")
     })?;
+    if changes.len() > MOST_CHANGES {
+        return Err(Error::new(
+            ErrorKind::Limit,
+            format!("the reply has more than {MOST_CHANGES} changes"),
+        ));
+    }
     if changes
         .iter()
         .filter(|change| change.get("path").is_some_and(|path| *path != Value::Null))
