@@ -59,6 +59,17 @@ impl Candidate {
         }
     }
 
+    /// Undoes [`Self::begin`] and all that was read since `mark`, for text that was prose after all.
+    pub(super) fn discard(tape: &mut Tape, mark: Mark) {
+        tape.roll_back(mark);
+        tape.nodes.pop();
+    }
+
+    /// Whether nothing follows it on `tape`, so that the next value can join it in a row.
+    pub(super) fn is_last_on(&self, tape: &Tape) -> bool {
+        self.root + tape.nodes[self.root].size() == tape.nodes.len()
+    }
+
     /// Makes this a list, or a longer one, that the next value on `tape` will join.
     pub(super) fn extend_row(&mut self, tape: &mut Tape, at: usize) {
         self.root -= usize::from(self.row == 1);

@@ -148,8 +148,6 @@ impl Walk<'_, '_> {
     fn follows_object(&self, at: usize) -> bool {
         let input = self.input;
         self.locator.candidates.last().is_some_and(|last| {
-            let is_last_on_tape =
-                || last.root + self.tape.nodes[last.root].size() == self.tape.nodes.len();
             let is_object = || last.row > 1 || self.tape.nodes[last.root].tag() == Tag::Object;
             let before = input.text[..at]
                 .trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ',' | '，' | ';'));
@@ -162,7 +160,7 @@ impl Walk<'_, '_> {
                 && last.format == Format::Json
                 && last.rank > Rank::Fragment
                 && is_object()
-                && is_last_on_tape()
+                && last.is_last_on(self.tape)
         })
     }
 
@@ -234,8 +232,7 @@ impl Walk<'_, '_> {
             _ => trust == Trust::Probation && value.is_empty(),
         };
         if is_noise {
-            self.tape.roll_back(mark);
-            self.tape.nodes.pop();
+            Candidate::discard(self.tape, mark);
             return Ok(());
         }
         if trust == Trust::Probation && value.is_empty()

@@ -177,10 +177,9 @@ impl<'w> Walk<'w, '_> {
         // Documents in a row have only markers between them.
         let is_next = |last: &mut Candidate| {
             let gap = input.text.get(last.span.end..line.start).unwrap_or_default();
-            let is_last_on_tape =
-                last.root + self.tape.nodes[last.root].size() == self.tape.nodes.len();
+
             last.format == Format::Yaml
-                && is_last_on_tape
+                && last.is_last_on(self.tape)
                 && (gap.contains("\n---") || line::marker(input, line).is_some())
                 && first_content(input, line::next(input, last.span.end)).start == line.start
         };
@@ -250,8 +249,7 @@ impl<'w> Walk<'w, '_> {
         self.locator.in_block = self.label() != Some(Label::Yaml);
         if is_salvaged && candidate.row == 1 {
             let Some(rank) = self.salvaged_rank(&candidate, next) else {
-                self.tape.roll_back(mark);
-                self.tape.nodes.pop();
+                Candidate::discard(self.tape, mark);
                 return Ok(());
             };
             candidate.rank = rank;

@@ -35,8 +35,7 @@ pub(crate) fn is_settled(value: Value<'_>, mut guide: Guide<'_>) -> bool {
     }
     let is_plain = |value: Value<'_>| !matches!(value.tag(), Tag::Float | Tag::Array | Tag::Object);
     if tag == Tag::Array {
-        let shape =
-            |index: usize| guide.to(guide.prefix.get(index).copied().unwrap_or(guide.items));
+        let shape = |index: usize| guide.to(guide.item_shape(index));
         return value
             .items()
             .enumerate()
@@ -151,11 +150,7 @@ impl<'a> Fitter<'a> {
         self.out.open(Tag::Array, value.span().start)?;
         let mut misses = 0;
         for (index, item) in items.enumerate() {
-            misses += self.value(
-                item,
-                guide.to(guide.prefix.get(index).copied().unwrap_or(guide.items)),
-                listed,
-            )?;
+            misses += self.value(item, guide.to(guide.item_shape(index)), listed)?;
         }
         self.out.close(self.reply, value.span().end)?;
         Ok(misses)

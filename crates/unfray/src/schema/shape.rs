@@ -106,6 +106,12 @@ impl Shape {
         self.exact_field(name).or_else(|| self.loose_field(name)).map(|index| &self.fields[index])
     }
 
+    /// The shape of this list's item at `index`.
+    #[inline]
+    pub fn item_shape(&self, index: usize) -> Id {
+        self.prefix.get(index).copied().unwrap_or(self.items)
+    }
+
     pub fn allows(&self, types: u8) -> bool {
         self.types & types != 0
     }
@@ -233,9 +239,7 @@ impl<'a> Guide<'a> {
     /// The shape of the item at `index`.
     pub fn item(self, index: usize) -> Self {
         let lists = self.alternatives(types::ARRAY);
-        self.to(self
-            .agreed(lists.map(|list| list.prefix.get(index).copied().unwrap_or(list.items)))
-            .unwrap_or(ANY))
+        self.to(self.agreed(lists.map(|list| list.item_shape(index))).unwrap_or(ANY))
     }
 
     /// The first of `ids` if the others are the same kind of scalar, else [`ANY`].
