@@ -64,7 +64,9 @@ def quietly(*command: str | Path, cores: int | None = None) -> None:
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
 
     nowhere = subprocess.DEVNULL
-    subprocess.run(command, stdout=nowhere, stderr=nowhere, check=True, preexec_fn=confine)
+    # With `preexec_fn` this whole process is forked first, which would swamp a short run.
+    before = confine if cores else None
+    subprocess.run(command, stdout=nowhere, stderr=nowhere, check=True, preexec_fn=before)
 
 
 def run(options: Options) -> Iterator[Row]:

@@ -1,12 +1,6 @@
 """The layer between a program and a language model: the right value or a clear error."""
 
-import importlib
-from typing import TYPE_CHECKING
-
-from . import transcript
 from ._errors import ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError
-from ._follow import Update
-from ._merge import Edit, Open, Seam
 from ._native import (
     Extractor,
     Merged,
@@ -18,24 +12,37 @@ from ._native import (
     merge,
     open_at_end,
 )
-from ._report import Repair, Report
 
+# Importing `typing` or `dataclasses` takes longer than all the above, so the rest loads on first use.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from . import context
+    from . import context, transcript
     from ._answer import Answer, AskError, AskUpdate, Round, Usage
     from ._ask import ask, ask_async, ask_stream, ask_stream_async
+    from ._follow import Update
+    from ._merge import Edit, Open, Seam
+    from ._report import Repair, Report
 else:
+    _HOMES = {
+        "_answer": ("Answer", "AskError", "AskUpdate", "Round", "Usage"),
+        "_ask": ("ask", "ask_async", "ask_stream", "ask_stream_async"),
+        "_follow": ("Update",),
+        "_merge": ("Edit", "Open", "Seam"),
+        "_report": ("Repair", "Report"),
+    }
 
     def __getattr__(name: str) -> object:
-        """Loads `context` and `ask` on first use, which keeps `import unfray` quick."""
+        from importlib import import_module
+
         if name not in __all__:
             raise AttributeError(f"module 'unfray' has no attribute {name!r}")
-        if name == "context":
-            return importlib.import_module(".context", __name__)
-        module = importlib.import_module(
-            "._ask" if name.startswith("ask") else "._answer", __name__
-        )
-        return globals().setdefault(name, getattr(module, name))
+        for home, names in _HOMES.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f"unfray.{home}"), name))
+        return import_module(f"unfray.{name}")
+
+    def __dir__() -> list[str]:
+        return __all__
 
 
 __all__ = [

@@ -1,6 +1,10 @@
 """Refusals: one class for each kind."""
 
-from typing import Any, ClassVar
+from __future__ import annotations
+
+TYPE_CHECKING = False  # See `__init__`.
+if TYPE_CHECKING:
+    from typing import Any, ClassVar
 
 
 class ExtractError(ValueError):

@@ -7,8 +7,8 @@ use super::quote::Quote;
 use super::{Ending, Expect, Parser, Run, peek};
 use crate::Rule;
 use crate::tape::{Tag, Tape};
-use crate::text::Step;
 use crate::text::escape::{self, Decoder, Dialect};
+use crate::text::{Step, search};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct OpenString {
@@ -174,6 +174,11 @@ impl Run<'_, '_> {
         let string = &mut self.parser.string;
         (string.cursor, string.has_escape) = (past, true);
         string.has_escaped_quote |= is_quote;
+        if string.quote == Quote::Double && string.fallback.is_none() {
+            // Only the first escaped quote can be the end of a path.
+            let past_quotes = string.has_escaped_quote;
+            string.cursor = search::past_escapes(self.input.bytes(), past, b'"', past_quotes);
+        }
         Ok(())
     }
 

@@ -158,9 +158,9 @@ impl<'a> Fitter<'a> {
 
     fn object(&mut self, value: Value<'_>, guide: Guide<'_>) -> Misses {
         // A key takes a field's name only if no other key has a claim to it.
-        let field_of = |key: &str| guide.exact_field(key).or_else(|| guide.loose_field(key));
         let mut claims = vec![0usize; guide.fields.len()];
-        let fields: Vec<Option<usize>> = value.members().map(|(key, _)| field_of(key)).collect();
+        let fields: Vec<Option<usize>> =
+            value.members().map(|(key, _)| guide.field_index(key)).collect();
         fields.iter().flatten().for_each(|&index| claims[index] += 1);
         let mut misses = guide
             .fields

@@ -1,7 +1,10 @@
 //! The tape as `jsonschema` sees it, so that validation builds no second value.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
 use jsonschema::JsonType;
 use jsonschema::json::{Array, Json, JsonNumber, Node, NodeIdentity, Object};
 use jsonschema_value::LazyInstance;
@@ -24,7 +27,7 @@ impl Json for OnTape {
     type PreparedKey = Box<str>;
     type StringBuffer = Scratch;
 
-    // A lookup walks the members too, so one pass over them is never the dearer way.
+    // A lookup walks or indexes the members, so one pass over them is never the dearer way.
     const KEYS_PER_LOOKUP: usize = 1 << 16;
     const MEMBERS_PER_PROPERTY: usize = 1 << 16;
     const ACYCLIC: bool = true;
@@ -45,13 +48,13 @@ impl Json for OnTape {
 }
 
 impl<'a> Node<'a, OnTape> for Instance<'a> {
-    type Object = Self;
+    type Object = Keyed<'a>;
     type Array = Self;
     type Number = Self;
 
     #[inline]
-    fn as_object(&self) -> Option<Self> {
-        (self.0.tag() == Tag::Object).then_some(*self)
+    fn as_object(&self) -> Option<Keyed<'a>> {
+        (self.0.tag() == Tag::Object).then(|| Keyed { object: self.0, index: OnceCell::new() })
     }
 
     #[inline]
@@ -149,24 +152,39 @@ impl JsonNumber for Instance<'_> {
     }
 }
 
-impl<'a> Object<'a, OnTape> for Instance<'a> {
-    type Node = Self;
+/// An object. A wide one is indexed when a key is first looked up, as many more may follow.
+pub(super) struct Keyed<'a> {
+    object: Value<'a>,
+    index: OnceCell<HashMap<&'a str, Value<'a>, RandomState>>,
+}
+
+impl<'a> Object<'a, OnTape> for Keyed<'a> {
+    type Node = Instance<'a>;
     type MemberName = &'a str;
     type MembersIter = Children<Members<'a>>;
 
     #[inline]
     fn len(&self) -> usize {
-        self.0.len()
+        self.object.len()
     }
 
     #[inline]
-    fn get(&self, key: &Box<str>) -> Option<Self> {
-        self.0.get(key).map(Self)
+    fn get(&self, key: &Box<str>) -> Option<Instance<'a>> {
+        const WIDE: usize = 32;
+        if self.len() < WIDE {
+            return self.object.get(key).map(Instance);
+        }
+        let index = self.index.get_or_init(|| {
+            let mut index = HashMap::with_capacity_and_hasher(self.len(), RandomState::default());
+            index.extend(self.object.members());
+            index
+        });
+        index.get(&**key).copied().map(Instance)
     }
 
     #[inline]
     fn members(&self) -> Self::MembersIter {
-        Children(self.0.members())
+        Children(self.object.members())
     }
 }
 

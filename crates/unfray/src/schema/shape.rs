@@ -102,8 +102,22 @@ impl Shape {
         self.loose.get(&plain_name(name).collect::<String>()).copied().flatten()
     }
 
-    pub fn field(&self, name: &str) -> Option<&Field> {
-        self.exact_field(name).or_else(|| self.loose_field(name)).map(|index| &self.fields[index])
+    /// The field that a key stands for, spelt exactly or loosely.
+    pub fn field_index(&self, key: &str) -> Option<usize> {
+        self.exact_field(key).or_else(|| self.loose_field(key))
+    }
+
+    pub fn field(&self, key: &str) -> Option<&Field> {
+        self.field_index(key).map(|index| &self.fields[index])
+    }
+
+    /// How many required fields no key of `object` stands for.
+    pub fn missing_keys(&self, object: Value<'_>) -> usize {
+        let mut missing: Vec<bool> = self.fields.iter().map(|field| field.required).collect();
+        for index in object.members().filter_map(|(key, _)| self.field_index(key)) {
+            missing[index] = false;
+        }
+        missing.into_iter().filter(|&is_missing| is_missing).count()
     }
 
     /// The shape of this list's item at `index`.
@@ -279,26 +293,17 @@ impl<'a> Guide<'a> {
     /// How many keys `value` lacks, and how many of its strings are not among their choices.
     #[cfg(feature = "schema")]
     pub fn distance_to(self, value: Value<'_>) -> usize {
-        let is_off = |field: &&Field| match value.get(&field.name).map(Value::as_str) {
-            None => field.required,
-            Some(text) => self
-                .to(field.shape)
-                .words
-                .as_ref()
-                .zip(text)
-                .is_some_and(|(words, text)| !words.iter().any(|word| word == text)),
+        let is_off = |&(key, member): &(&str, Value<'_>)| {
+            let words = self.exact_field(key).map(|index| self.to(self.fields[index].shape));
+            let choice = words.as_ref().and_then(|shape| shape.words.as_ref()).zip(member.as_str());
+            choice.is_some_and(|(words, text)| !words.iter().any(|word| word == text))
         };
-        self.fields.iter().filter(is_off).count()
+        self.missing_keys(value) + value.members().filter(is_off).count()
     }
 
     /// Whether `value` is meant as the answer: it has the wanted type and every required key.
     pub fn is_filled_by(self, value: Value<'_>) -> bool {
-        let is_filled = |object: Self| {
-            let has = |field: &Field| {
-                value.members().any(|(key, _)| crate::text::same_name(key, &field.name))
-            };
-            object.fields.iter().filter(|field| field.required).all(has)
-        };
+        let is_filled = |object: Self| object.missing_keys(value) == 0;
         match value.tag() {
             Tag::Object => {
                 !self.is_foreign(value) && self.alternatives(types::OBJECT).any(is_filled)

@@ -52,7 +52,9 @@ impl Tape {
                     format!("the key {} is given twice with different values", excerpt(key.text()));
                 return Err(Fault::invalid(key.span(), what));
             }
-            self.repair(Rule::DuplicateKey, key.span().start..self.nodes[repeat + 1].span().end);
+            // A value from an alias lies where its anchor is, before the key.
+            let end = self.nodes[repeat + 1].span().end.max(key.span().end);
+            self.repair(Rule::DuplicateKey, key.span().start..end);
         }
         let mut repeats = repeats.iter().map(|&(_, repeat)| repeat).peekable();
         let (mut key, mut kept, mut count) = (at + 1, at + 1, 0);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{latex, path};
+use super::{latex, path, search};
 use crate::{Repair, Rule};
 
 /// How the backslashes of one string are read.
@@ -28,36 +28,62 @@ pub(crate) struct Decoder<'a> {
 impl Decoder<'_> {
     /// Writes out `range` of the body. Gives where it stopped, which an escape may carry further.
     pub fn decode(&mut self, range: Range<usize>) -> usize {
-        let mut from = range.start;
+        // Most strings have no stray backslash, and then few of the others need a second look.
+        let (written, listed) = (self.out.len(), self.repairs.len());
+        self.out.reserve(range.len());
+        self.each_backslash(range.clone(), Self::among_escapes).unwrap_or_else(|| {
+            self.out.truncate(written);
+            self.repairs.truncate(listed);
+            let among_strays = |decoder: &mut Self, at| Some(decoder.among_strays(at));
+            self.each_backslash(range.clone(), among_strays).unwrap_or(range.end)
+        })
+    }
+
+    /// Copies `range`, but lets `write` deal with each backslash and say where to go on.
+    #[inline(always)]
+    fn each_backslash(
+        &mut self,
+        range: Range<usize>,
+        write: impl Fn(&mut Self, usize) -> Option<usize>,
+    ) -> Option<usize> {
+        let (bytes, mut from) = (self.body.as_bytes(), range.start);
         while from < range.end {
-            let at = super::search::any_of(&self.body.as_bytes()[..range.end], from, [b'\\'; 3]);
-            self.out.push_str(&self.body[from..at]);
-            from = if at < range.end { self.backslash(at) } else { at };
+            if bytes[from] != b'\\' {
+                let at = search::next(&bytes[..range.end], from, b'\\');
+                self.out.push_str(&self.body[from..at]);
+                from = at;
+            }
+            if from < range.end {
+                from = write(self, from)?;
+            }
         }
-        from
+        Some(from)
+    }
+
+    /// Writes out the escape at `at`, and gives its end. `None` if it is no escape of JSON's.
+    #[inline(always)]
+    fn among_escapes(&mut self, at: usize) -> Option<usize> {
+        let bytes = self.body.as_bytes();
+        let letter = *bytes.get(at + 1)?;
+        if letter == b'"' {
+            return Some(self.put('"', at + 2));
+        }
+        let may_be_text = path::may_have_root(bytes, at) || latex::may_be_command(bytes, at);
+        if may_be_text && let Some(end) = self.keep_text(at) {
+            return Some(end);
+        }
+        match json_escape(letter) {
+            Some(c) => Some(self.put(c, at + 2)),
+            None if letter == b'u' => Some(self.code_point(self.hex(at + 2, 4)?, at..at + 6)),
+            None => None,
+        }
     }
 
     /// Writes out the backslash at `at` with what it governs, and gives the offset after that.
-    #[inline]
-    pub fn backslash(&mut self, at: usize) -> usize {
-        let byte = |at: usize| self.body.as_bytes().get(at).copied().unwrap_or(0);
-        match (byte(at + 1), byte(at + 2)) {
-            (b'"', _) => self.put('"', at + 2),
-            // No command or file name goes on like this, and most line breaks do.
-            (b'n', b'A'..=b'Z' | b' ' | b'\\' | b'-' | 0) => self.put('\n', at + 2),
-            _ => self.doubtful_backslash(at),
-        }
-    }
-
     #[inline(never)]
-    fn doubtful_backslash(&mut self, at: usize) -> usize {
-        if !self.dialect.strict {
-            if let Some(end) = path::end(self.body, at) {
-                return self.keep(Rule::WindowsPath, at..end);
-            }
-            if let Some(end) = latex::end(self.body, at, self.dialect.yaml) {
-                return self.keep(Rule::Latex, at..end);
-            }
+    fn among_strays(&mut self, at: usize) -> usize {
+        if let Some(end) = self.keep_text(at) {
+            return end;
         }
         let letter = self.body.as_bytes().get(at + 1).copied().unwrap_or(0);
         if let Some(c) =
@@ -65,26 +91,48 @@ impl Decoder<'_> {
         {
             return self.put(c, at + 2);
         }
-        let digits = match letter {
-            b'u' => 4,
-            b'x' if self.dialect.yaml => 2,
-            b'U' if self.dialect.yaml => 8,
+        let code = match letter {
+            b'u' => self.hex(at + 2, 4).zip(Some(4)),
+            b'x' if self.dialect.yaml => self.hex(at + 2, 2).zip(Some(2)),
+            b'U' if self.dialect.yaml => self.hex(at + 2, 8).zip(Some(8)),
             b'\'' | b'_' | b'`' => {
                 self.note(Rule::NeedlessEscape, at..at + 1);
                 return at + 1;
             }
-            _ => 0,
+            _ => None,
         };
-        match self.hex(at + 2, digits) {
-            Some(code) => self.code_point(code, at..at + 2 + digits),
+        match code {
+            Some((code, digits)) => self.code_point(code, at..at + 2 + digits),
             None => self.keep(Rule::InvalidEscape, at..at + 1),
         }
     }
 
-    fn code_point(&mut self, code: u32, span: Range<usize>) -> usize {
-        if let Some(c) = char::from_u32(code) {
-            return self.put(c, span.end);
+    /// Writes out the path or LaTeX command that starts at the backslash `at`, and gives its end.
+    #[inline(never)]
+    fn keep_text(&mut self, at: usize) -> Option<usize> {
+        // No command or file name goes on like this.
+        let is_plain = matches!(
+            self.body.as_bytes()[at + 1..],
+            [b'"', ..] | [b'n'] | [b'n', b'A'..=b'Z' | b' ' | b'\\' | b'-', ..]
+        );
+        if is_plain || self.dialect.strict {
+            None
+        } else if let Some(end) = path::end(self.body, at) {
+            Some(self.keep(Rule::WindowsPath, at..end))
+        } else {
+            latex::end(self.body, at, self.dialect.yaml).map(|end| self.keep(Rule::Latex, at..end))
         }
+    }
+
+    #[inline(always)]
+    fn code_point(&mut self, code: u32, span: Range<usize>) -> usize {
+        match char::from_u32(code) {
+            Some(c) => self.put(c, span.end),
+            None => self.surrogate(code, span),
+        }
+    }
+
+    fn surrogate(&mut self, code: u32, span: Range<usize>) -> usize {
         let low =
             self.body[span.end..].starts_with("\\u").then(|| self.hex(span.end + 2, 4)).flatten();
         if let (0xd800..0xdc00, Some(low @ 0xdc00..0xe000)) = (code, low) {
@@ -97,12 +145,27 @@ impl Decoder<'_> {
         self.put(char::REPLACEMENT_CHARACTER, span.end)
     }
 
+    /// Without a branch for each digit, since whether it is a letter cannot be predicted.
+    #[inline(always)]
     fn hex(&self, at: usize, digits: usize) -> Option<u32> {
-        let text = self.body.get(at..at + digits).filter(|text| !text.starts_with('+'))?;
-        u32::from_str_radix(text, 16).ok()
+        const VALUES: [u8; 256] = {
+            let (mut values, mut byte) = ([u8::MAX; 256], 0);
+            while byte < 256 {
+                if let Some(value) = (byte as u8 as char).to_digit(16) {
+                    values[byte] = value as u8;
+                }
+                byte += 1;
+            }
+            values
+        };
+        let values = self.body.as_bytes().get(at..at + digits)?.iter();
+        let (code, all) = values
+            .map(|&digit| VALUES[usize::from(digit)])
+            .fold((0, 0), |(code, all), value| (code << 4 | u32::from(value), all | value));
+        (all < 16).then_some(code)
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, c: char, next: usize) -> usize {
         self.out.push(c);
         next
@@ -119,6 +182,7 @@ impl Decoder<'_> {
     }
 }
 
+#[inline(always)]
 fn json_escape(letter: u8) -> Option<char> {
     Some(match letter {
         b'"' | b'\\' | b'/' => char::from(letter),

@@ -1,132 +1,60 @@
 //! LaTeX commands that happen to start like an escape, as `\frac` starts like a form feed.
 
+use super::search;
+
 /// Commands whose other reading is a control character followed by nonsense, such as `rac`.
-const UNMISTAKABLE: &[&str] = &[
-    "backslash",
-    "bar",
-    "barwedge",
-    "because",
-    "begin",
-    "beta",
-    "beth",
-    "between",
-    "bf",
-    "big",
-    "bigcap",
-    "bigcirc",
-    "bigcup",
-    "bigg",
-    "biggl",
-    "biggr",
-    "bigl",
-    "bigodot",
-    "bigoplus",
-    "bigotimes",
-    "bigr",
-    "bigsqcup",
-    "bigstar",
-    "bigtriangledown",
-    "bigtriangleup",
-    "bigvee",
-    "bigwedge",
-    "binom",
-    "blacksquare",
-    "blacktriangle",
-    "bm",
-    "bmod",
-    "boldsymbol",
-    "bot",
-    "bowtie",
-    "boxed",
-    "bra",
-    "braket",
-    "breve",
-    "bullet",
-    "fbox",
-    "flat",
-    "footnote",
-    "footnotesize",
-    "forall",
-    "frac",
-    "frak",
-    "frown",
-    "nabla",
-    "nearrow",
-    "newcommand",
-    "newline",
-    "newpage",
-    "nexists",
-    "ngeq",
-    "nleq",
-    "noindent",
-    "nolimits",
-    "nonumber",
-    "normalsize",
-    "notin",
-    "nparallel",
-    "nsubseteq",
-    "nsupseteq",
-    "nwarrow",
-    "rangle",
-    "rbrace",
-    "rbrack",
-    "rceil",
-    "renewcommand",
-    "rfloor",
-    "rho",
-    "right",
-    "rightarrow",
-    "rightharpoonup",
-    "rightleftharpoons",
-    "rightsquigarrow",
-    "rVert",
-    "rvert",
-    "tbinom",
-    "textbf",
-    "textcolor",
-    "textdegree",
-    "textit",
-    "textrm",
-    "textsc",
-    "textsf",
-    "textstyle",
-    "textsubscript",
-    "textsuperscript",
-    "texttt",
-    "textwidth",
-    "tfrac",
-    "therefore",
-    "theta",
-    "thickapprox",
-    "tilde",
-    "times",
-    "triangle",
-    "triangledown",
-    "triangleleft",
-    "triangleq",
-    "triangleright",
-];
+#[rustfmt::skip]
+static UNMISTAKABLE: Commands = Commands::new(&[
+    "backslash", "bar", "barwedge", "because", "begin", "beta", "beth", "between", "bf", "big",
+    "bigcap", "bigcirc", "bigcup", "bigg", "biggl", "biggr", "bigl", "bigodot", "bigoplus",
+    "bigotimes", "bigr", "bigsqcup", "bigstar", "bigtriangledown", "bigtriangleup", "bigvee",
+    "bigwedge", "binom", "blacksquare", "blacktriangle", "bm", "bmod", "boldsymbol", "bot",
+    "bowtie", "boxed", "bra", "braket", "breve", "bullet", "fbox", "flat", "footnote",
+    "footnotesize", "forall", "frac", "frak", "frown", "nabla", "nearrow", "newcommand", "newline",
+    "newpage", "nexists", "ngeq", "nleq", "noindent", "nolimits", "nonumber", "normalsize",
+    "notin", "nparallel", "nsubseteq", "nsupseteq", "nwarrow", "rangle", "rbrace", "rbrack",
+    "rceil", "renewcommand", "rfloor", "rho", "right", "rightarrow", "rightharpoonup",
+    "rightleftharpoons", "rightsquigarrow", "rVert", "rvert", "tbinom", "textbf", "textcolor",
+    "textdegree", "textit", "textrm", "textsc", "textsf", "textstyle", "textsubscript",
+    "textsuperscript", "texttt", "textwidth", "tfrac", "therefore", "theta", "thickapprox",
+    "tilde", "times", "triangle", "triangledown", "triangleleft", "triangleq", "triangleright",
+]);
 
 /// Commands whose other reading could be meant, such as a line break and `mid`.
-const AMBIGUOUS: &[&str] = &[
+#[rustfmt::skip]
+static AMBIGUOUS: Commands = Commands::new(&[
     "natural", "ne", "neg", "neq", "ni", "nmid", "not", "nu", "ref", "rm", "root", "rule", "tag",
     "tan", "tanh", "tau", "text", "tiny", "to", "top", "tt",
-];
+]);
 
-/// A bit for each command's [`slot`], which rules out most words after a line break at once.
-const SLOTS: [u64; 64] = {
-    let (mut slots, mut n) = ([0; 64], 0);
-    while n < UNMISTAKABLE.len() + AMBIGUOUS.len() {
-        let name =
-            if n < AMBIGUOUS.len() { AMBIGUOUS[n] } else { UNMISTAKABLE[n - AMBIGUOUS.len()] };
-        let (word, bit) = slot(name.as_bytes());
-        slots[word] |= bit;
-        n += 1;
+struct Commands {
+    names: &'static [&'static str],
+    /// A bit for each name's [`slot`], which rules out most words after a line break at once.
+    slots: [u64; 64],
+}
+
+impl Commands {
+    const fn new(names: &'static [&'static str]) -> Self {
+        let (mut slots, mut n) = ([0; 64], 0);
+        while n < names.len() {
+            let (word, bit) = slot(names[n].as_bytes());
+            slots[word] |= bit;
+            n += 1;
+        }
+        Self { names, slots }
     }
-    slots
-};
 
-/// Where in [`SLOTS`] a name of two letters or more belongs.
+    #[inline(always)]
+    fn may_have(&self, name: &[u8]) -> bool {
+        name.len() > 1 && self.slots[slot(name).0] & slot(name).1 != 0
+    }
+
+    fn has(&self, name: &[u8]) -> bool {
+        self.may_have(name) && self.names.iter().any(|known| known.as_bytes() == name)
+    }
+}
+
+/// The word and the bit for a name of two letters or more.
 const fn slot(name: &[u8]) -> (usize, u64) {
     (
         (name[1] as usize + name.len() * 26) % 64,
@@ -150,10 +78,7 @@ pub(super) fn end(body: &str, at: usize, yaml: bool) -> Option<usize> {
             return is_row_break(before, after).then_some(at + 2);
         }
         [b'b' | b'f' | b'n' | b'r' | b't', _, ..] => {
-            let (word, bit) = slot(name);
-            SLOTS[word] & bit != 0
-                && (is_in(UNMISTAKABLE, name)
-                    || is_in(AMBIGUOUS, name) && is_meant(name, before, after))
+            UNMISTAKABLE.has(name) || AMBIGUOUS.has(name) && is_meant(name, before, after)
         }
         // YAML has escapes for these too, but nobody follows a bell or an escape with a word.
         [b'a' | b'e' | b'v' | b'L' | b'N' | b'P', b'a'..=b'z', ..] => yaml,
@@ -164,37 +89,45 @@ pub(super) fn end(body: &str, at: usize, yaml: bool) -> Option<usize> {
 
 /// Whether `rest`, the text so far after a backslash, might yet spell a command.
 pub(super) fn may_start(rest: &[u8]) -> bool {
-    UNMISTAKABLE.iter().chain(AMBIGUOUS).any(|name| name.as_bytes().starts_with(rest))
+    UNMISTAKABLE.names.iter().chain(AMBIGUOUS.names).any(|name| name.as_bytes().starts_with(rest))
 }
 
+/// A quick test that fails for most of JSON's escapes, and for none that starts a command.
+#[inline(always)]
+pub(super) fn may_be_command(bytes: &[u8], at: usize) -> bool {
+    match bytes[at + 1..] {
+        [b'b' | b'f' | b'n' | b'r' | b't', b'a'..=b'z' | b'V', ..] => {
+            let name = command(bytes, at);
+            UNMISTAKABLE.may_have(name) || AMBIGUOUS.may_have(name)
+        }
+        [b'\\', next, ..] => follows_row(next),
+        _ => false,
+    }
+}
+
+#[inline(always)]
 fn command(bytes: &[u8], at: usize) -> &[u8] {
-    let rest = &bytes[at + 1..];
-    &rest[..rest.iter().take_while(|byte| byte.is_ascii_alphabetic()).count()]
+    &bytes[at + 1..search::past_letters(bytes, at + 1)]
 }
 
-fn is_in(commands: &[&str], name: &[u8]) -> bool {
-    commands.iter().any(|command| command.as_bytes() == name)
-}
-
-/// The text is short, and a full substring search would add kilobytes to `unfray/lite`.
-fn last_of(text: &[u8], part: &[u8]) -> Option<usize> {
-    memchr::memrchr_iter(part[0], text).find(|&at| text[at..].starts_with(part))
+fn follows_row(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\n' | b'0'..=b'9' | b'-')
 }
 
 fn is_row_break(before: &[u8], after: &[u8]) -> bool {
     let single = |text: &[u8], at: usize| at == 0 || text[at - 1] != b'\\';
-    matches!(after.get(1), Some(b' ' | b'\n' | b'0'..=b'9' | b'-'))
-        && last_of(before, b"\\begin{").is_some_and(|at| single(before, at))
+    after.get(1).copied().is_some_and(follows_row)
+        && search::pairs(before, *b"\\b")
+            .filter(|&at| before[at..].starts_with(b"\\begin{"))
+            .last()
+            .is_some_and(|at| single(before, at))
 }
 
 /// Whether an ambiguous command stands where only LaTeX makes sense.
 fn is_meant(name: &[u8], before: &[u8], after: &[u8]) -> bool {
     // A writer who doubles the backslash of other commands means a control character by this one.
     let nearby = [before, after];
-    if nearby
-        .iter()
-        .any(|text| text.windows(3).any(|three| matches!(three, [b'\\', b'\\', b'a'..=b'z'])))
-    {
+    if nearby.into_iter().any(has_doubled_backslash) {
         return false;
     }
     let is_line_break = name[0] == b'n';
@@ -219,8 +152,8 @@ fn is_meant(name: &[u8], before: &[u8], after: &[u8]) -> bool {
 
 /// Whether the place between `before` and `after` is inside `$…$`, `$$…$$`, `\(…\)` or `\[…\]`.
 fn in_formula(before: &[u8], after: &[u8]) -> bool {
-    let last = |pair: &[u8]| last_of(before, pair);
-    if last(b"\\(") > last(b"\\)") || last(b"\\[") > last(b"\\]") {
+    let last = |bracket| search::pairs(before, [b'\\', bracket]).last();
+    if last(b'(') > last(b')') || last(b'[') > last(b']') {
         return true;
     }
     // An opening `$` has no space after it and a closing one has none before, nor a digit after.
@@ -237,10 +170,14 @@ fn in_formula(before: &[u8], after: &[u8]) -> bool {
         || display && before[open + 1..].contains(&b' ')
 }
 
+fn has_doubled_backslash(text: &[u8]) -> bool {
+    search::pairs(text, *b"\\\\").any(|at| text.get(at + 2).is_some_and(u8::is_ascii_lowercase))
+}
+
 /// Whether `text` holds a backslash and a word that can only be a command.
 fn has_command(text: &[u8]) -> bool {
-    memchr::memchr_iter(b'\\', text).any(|at| match command(text, at) {
-        name @ [b'b' | b'f' | b'n' | b'r' | b't' | b'u', ..] => is_in(UNMISTAKABLE, name),
+    search::all(text, b'\\').any(|at| match command(text, at) {
+        name @ [b'b' | b'f' | b'n' | b'r' | b't' | b'u', ..] => UNMISTAKABLE.has(name),
         name => name.len() > 1,
     })
 }

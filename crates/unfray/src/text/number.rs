@@ -17,7 +17,9 @@ pub(crate) fn scan(bytes: &[u8], mut at: usize) -> Option<(usize, Tag)> {
     at = if byte(at) == b'0' { at + 1 } else { digits(at)? };
     let mut tag = Tag::Integer;
     if byte(at) == b'.' {
-        (at, tag) = (digits(at + 1)?, Tag::Float);
+        // A fraction may be long, and its length is hard to predict.
+        let end = super::search::past_digits(bytes, at + 1);
+        (at, tag) = (Some(end).filter(|&end| end > at + 1)?, Tag::Float);
     }
     if matches!(byte(at), b'e' | b'E') {
         (at, tag) =

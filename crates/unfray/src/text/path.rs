@@ -1,5 +1,7 @@
 //! Windows paths whose backslashes were not doubled, as in `C:\temp\new`.
 
+use super::search;
+
 /// Windows' classic limit on a path, which also keeps the time linear.
 pub(super) const LONGEST: usize = 260;
 
@@ -19,22 +21,37 @@ pub(super) fn has_root(body: &str, at: usize) -> bool {
     matches!(root(body.as_bytes(), at), Some(Root::Drive(_) | Root::Other))
 }
 
+/// A quick test that fails for most backslashes without [`has_root`], and for none with it.
+#[inline(always)]
+pub(super) fn may_have_root(bytes: &[u8], at: usize) -> bool {
+    match &bytes[..at] {
+        [.., b'a'..=b'z', b'a'..=b'z', b'.' | b':'] => bytes[..at - 2].ends_with(b"\\"),
+        [.., b':' | b'.' | b'~' | b'%'] => true,
+        before => is_alone(before) && bytes.get(at + 1) == Some(&b'\\'),
+    }
+}
+
+/// Whether what follows `before` starts a word of its own.
+#[inline(always)]
+fn is_alone(before: &[u8]) -> bool {
+    matches!(before.last(), None | Some(b' ' | b'\'' | b'`' | b'='))
+}
+
 fn root(bytes: &[u8], at: usize) -> Option<Root> {
     let starts_word = |before: &[u8]| {
         // The `n` of an escaped line break is no part of the next word.
         !before.last().is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'.')
             || before.ends_with(b"\\n")
     };
-    let alone = |before: &[u8]| matches!(before.last(), None | Some(b' ' | b'\'' | b'`' | b'='));
     match &bytes[..at] {
         [before @ .., letter, b':'] if letter.is_ascii_alphabetic() && starts_word(before) => {
             Some(Root::Drive(*letter))
         }
-        [before @ .., b'.', b'.'] | [before @ .., b'.' | b'~'] if alone(before) => {
+        [before @ .., b'.', b'.'] | [before @ .., b'.' | b'~'] if is_alone(before) => {
             Some(Root::Other)
         }
         [.., b'A'..=b'Z', b'%'] => Some(Root::Other),
-        before if alone(before) && bytes.get(at + 1) == Some(&b'\\') => Some(Root::Other),
+        before if is_alone(before) && bytes.get(at + 1) == Some(&b'\\') => Some(Root::Other),
         [.., last] if last.is_ascii_alphanumeric() => Some(Root::Word),
         _ => None,
     }
@@ -44,11 +61,10 @@ fn root(bytes: &[u8], at: usize) -> Option<Root> {
 pub(super) fn end(body: &str, at: usize) -> Option<usize> {
     let root = root(body.as_bytes(), at)?;
     // After a word, a path needs a second backslash before the next space. Most line breaks have none.
-    let next = super::search::any_of(body.as_bytes(), at + 1, *b"\\ ,");
-    if root == Root::Word && body.as_bytes().get(next) != Some(&b'\\') {
+    let bytes = &body.as_bytes()[..body.floor_char_boundary(at + LONGEST)];
+    if root == Root::Word && bytes.get(search::any_of(bytes, at + 1, *b"\\ ,")) != Some(&b'\\') {
         return None;
     }
-    let bytes = &body.as_bytes()[..body.floor_char_boundary(at + LONGEST)];
     let shared = root == Root::Other && bytes.get(at + 1) == Some(&b'\\');
     let first = at + usize::from(shared);
     let (mut end, mut last, mut names, mut not_escapes) = (first, &bytes[..0], 0, 0);
@@ -70,8 +86,9 @@ pub(super) fn end(body: &str, at: usize) -> Option<usize> {
         {
             break;
         }
-        if root == Root::Word && name[0] == b'_' {
-            break; // Markdown's `\_`.
+        // Markdown's `\_`, and text that is all in `\u` escapes.
+        if root == Root::Word && (name[0] == b'_' || escape && name[0] == b'u') {
+            break;
         }
         not_escapes += usize::from(!escape);
         (end, last, names) = (start + name.len(), name, names + 1);

@@ -26,6 +26,11 @@ fn is(chunk: u8x16, byte: u8) -> u8x16 {
     chunk.simd_eq(u8x16::splat(byte))
 }
 
+#[inline(always)]
+fn is_within(chunk: u8x16, least: u8, most: u8) -> u8x16 {
+    is((chunk - u8x16::splat(least)).saturating_sub(u8x16::splat(most - least)), 0)
+}
+
 /// The next `quote`, backslash or control character.
 #[inline(always)]
 pub(crate) fn string_stop(bytes: &[u8], at: usize, quote: u8) -> usize {
@@ -35,6 +40,31 @@ pub(crate) fn string_stop(bytes: &[u8], at: usize, quote: u8) -> usize {
         |chunk| is(chunk, quote) | is(chunk, b'\\') | is(chunk & u8x16::splat(0xe0), 0),
         |byte| byte == quote || byte == b'\\' || byte < b' ',
     )
+}
+
+/// Passes a string's text and escapes, from `at`, with no branch for each escape. It stops at a
+/// control character, at a `quote` or near the end, and never within an escape. With `past_quotes`
+/// it passes escaped quotes too.
+#[inline]
+pub(crate) fn past_escapes(bytes: &[u8], mut at: usize, quote: u8, past_quotes: bool) -> usize {
+    const ODD: u32 = 0xaaaa_aaaa;
+    let mut carried = 0;
+    while let Some(&chunk) = bytes.get(at..).and_then(|rest| rest.first_chunk::<16>()) {
+        let chunk = u8x16::from_array(chunk);
+        let backslashes = is(chunk, b'\\').to_bitmask() & !carried;
+        // The subtraction borrows through each run of backslashes, which leaves every other one
+        // set, and the byte after a run of odd length.
+        let alternate = ((backslashes << 1 | ODD) - backslashes) ^ ODD;
+        let escaped = alternate ^ (backslashes | carried);
+        let quotes = is(chunk, quote).to_bitmask() & if past_quotes { !escaped } else { !0 };
+        let stops = quotes | is(chunk & u8x16::splat(0xe0), 0).to_bitmask();
+        if stops != 0 {
+            let stop = stops.trailing_zeros();
+            return at + stop as usize - (escaped >> stop & 1) as usize;
+        }
+        (at, carried) = (at + 16, escaped >> 16 & 1);
+    }
+    at - carried as usize
 }
 
 /// The next of three bytes.
@@ -48,9 +78,49 @@ pub(crate) fn any_of(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
     )
 }
 
+/// The next `wanted` byte.
+#[inline(always)]
+pub(crate) fn next(bytes: &[u8], at: usize, wanted: u8) -> usize {
+    find(bytes, at, |chunk| is(chunk, wanted), |byte| byte == wanted)
+}
+
+/// The offset of each `wanted` byte.
+#[inline(always)]
+pub(crate) fn all(bytes: &[u8], wanted: u8) -> impl Iterator<Item = usize> {
+    let found = move |from| Some(next(bytes, from, wanted)).filter(|&at| at < bytes.len());
+    std::iter::successors(found(0), move |at| found(at + 1))
+}
+
+/// The offset of each `first` that has `second` after it.
+pub(crate) fn pairs(bytes: &[u8], [first, second]: [u8; 2]) -> impl Iterator<Item = usize> {
+    let found = move |mut at: usize| {
+        while let Some((&ours, &next)) =
+            bytes.get(at..at + 17).and_then(|both| both.first_chunk().zip(both.last_chunk()))
+            && !(is(u8x16::from_array(ours), first) & is(u8x16::from_array(next), second)).any()
+        {
+            at += 16;
+        }
+        (at..bytes.len()).find(|&at| bytes[at..].starts_with(&[first, second]))
+    };
+    std::iter::successors(found(0), move |at| found(at + 1))
+}
+
 #[inline(always)]
 pub(crate) fn line_feed(bytes: &[u8], at: usize) -> usize {
-    find(bytes, at, |chunk| is(chunk, b'\n'), |byte| byte == b'\n')
+    next(bytes, at, b'\n')
+}
+
+/// The next byte that is not an ASCII letter.
+#[inline(always)]
+pub(crate) fn past_letters(bytes: &[u8], at: usize) -> usize {
+    let is_letter = |chunk| is_within(chunk | u8x16::splat(0x20), b'a', b'z');
+    find(bytes, at, |chunk| !is_letter(chunk), |byte| !byte.is_ascii_alphabetic())
+}
+
+/// The next byte that is not a digit.
+#[inline(always)]
+pub(crate) fn past_digits(bytes: &[u8], at: usize) -> usize {
+    find(bytes, at, |chunk| !is_within(chunk, b'0', b'9'), |byte| !byte.is_ascii_digit())
 }
 
 /// The next byte that HTML needs escaped.
