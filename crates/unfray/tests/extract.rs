@@ -16,11 +16,11 @@ fn with_schema(schema: &Json) -> Extractor {
 }
 
 #[test]
-fn every_case_is_right_also_as_windows_saves_it() {
+fn every_case_is_right_with_any_line_ending() {
     let mut misses = Vec::new();
     for case in cases() {
-        let saved = format!("\u{feff}{}", case.input.replace("\r\n", "\n").replace('\n', "\r\n"));
-        for input in [&case.input, &saved] {
+        let ending_in = |ending| case.input.replace("\r\n", "\n").replace('\n', ending);
+        for input in [&case.input, &format!("\u{feff}{}", ending_in("\r\n")), &ending_in("\r")] {
             let got = case.extractor.report(input).map(|report| json(report.value()));
             match (&got, &case.expected) {
                 (Ok(got), Ok(expected)) if same(got, expected) => {}
@@ -217,6 +217,24 @@ fn limits_are_refused() {
         with_schema(&json!({"items": {"$ref": "#"}})).report(&deepest).unwrap().value().to_string(),
         deepest
     );
+}
+
+#[test]
+fn a_repeated_alias_has_a_span_that_runs_forwards() {
+    let reply = "```yaml\na: &x [1, 2]\na: *x\n```";
+    let report = Extractor::new().report(reply).unwrap();
+    assert_eq!(report.value().to_string(), r#"{"a":[1,2]}"#);
+    assert_eq!(&reply[report.repairs()[0].span()], "a");
+}
+
+#[test]
+fn a_wide_object_is_checked_key_by_key() {
+    let keys: Vec<String> = (0..100).map(|n| format!("key_{n}")).collect();
+    let extractor = with_schema(&json!({"type": "object", "required": keys}));
+    let object = |keys: &[String]| Json::from_iter(keys.iter().rev().map(|key| (key, 1)));
+    assert_eq!(json(extractor.report(&object(&keys).to_string()).unwrap().value()), object(&keys));
+    let error = extractor.report(&object(&keys[..99]).to_string()).unwrap_err();
+    assert!(error.message().contains(r#""key_99" is missing"#), "{error}");
 }
 
 #[test]

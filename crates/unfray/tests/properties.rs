@@ -15,6 +15,9 @@ use unfray::{ErrorKind, Extractor, FinishReason, Format, Rule};
 
 static CASES: LazyLock<Vec<Case>> = LazyLock::new(cases);
 
+const ESCAPES: [&str; 12] =
+    [r"\\", r"\\", r#"\""#, r"\n", r"\t", r"\/", r"\u65e5", r"\ud83d\ude80", "z", "é", ",", "]"];
+
 fn spellings(value: &Json) -> [String; 2] {
     [value.to_string(), format!("{value:#}")]
 }
@@ -33,6 +36,27 @@ proptest! {
                 prop_assert!(!report.repairs().is_empty() || json(report.value()) == value);
             }
         }
+    }
+
+    #[test]
+    fn a_long_run_of_escapes_reads_as_serde_json_reads_it(pieces in prop::collection::vec(prop::sample::select(&ESCAPES[..]), 0..60)) {
+        let text = format!(r#"["= {}", 1]"#, pieces.concat());
+        let report = Extractor::new().report(&text).unwrap();
+        prop_assert_eq!(report.repairs(), []);
+        prop_assert_eq!(json(report.value()), serde_json::from_str::<Json>(&text).unwrap());
+    }
+
+    /// The parser has shortcuts for these slips, which a space before the colon or comma bypasses.
+    #[test]
+    fn a_slip_reads_the_same_in_any_layout(members in prop::collection::btree_map("[a-z][a-z_0-9é\u{94d}]{0,5}", "'[a-z ,:é]{0,8}'|True|False|None", 1..5), quote in "'?") {
+        let read = |gap: &str| {
+            let lines = members.iter().map(|(key, value)| format!("  {quote}{key}{quote}{gap}: {value}{gap},\n"));
+            let reply = format!("{{\n{}}}", String::from_iter(lines));
+            let report = Extractor::new().report(&reply).unwrap();
+            let repairs = report.repairs().iter().map(|repair| (repair.rule(), reply[repair.span()].to_owned()));
+            (json(report.value()), Vec::from_iter(repairs))
+        };
+        prop_assert_eq!(read(""), read(" "));
     }
 
     #[test]

@@ -20,7 +20,7 @@ use crate::error::Fault;
 use crate::locate::{Locator, Search};
 use crate::schema::shape::Guide;
 use crate::schema::{Validate, Wanted};
-use crate::text::{Input, Stop};
+use crate::text::{self, Input, Stop};
 use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result, Schema, Value};
 
 /// The `T` that `reply` holds, as JSON or YAML, repaired and fitted to `T`'s fields.
@@ -139,6 +139,11 @@ impl Extractor {
         wanted: Option<Wanted<'_>>,
     ) -> Result<Report<'a>> {
         check_size(reply.len())?;
+        if text::has_lone_returns(reply) {
+            // The length stays, and so do the spans.
+            let reply = reply.replace('\r', "\n");
+            return self.report_for(&reply, finish, wanted).map(Report::into_owned);
+        }
         let (mut locator, mut tape) = (Locator::default(), spare::take(reply.len()));
         let input = Input::whole(reply, finish == FinishReason::Stop);
         if let Err(Stop::Fault(limit)) = locator.run(&input, &mut tape, self.search(wanted, finish))

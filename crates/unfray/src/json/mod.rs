@@ -123,14 +123,14 @@ impl Parser {
 }
 
 /// Reads `text`, which must be one list or object and nothing more. Its root is node 0.
-pub(crate) fn parse_whole(text: &str) -> Option<Tape> {
+pub(crate) fn parse_whole(text: &str, strict: bool) -> Option<Tape> {
     let start = search::past_white_space(text.as_bytes(), 0);
     text[start..].starts_with(['{', '[']).then_some(())?;
-    let mut tape = Tape::default();
-    let mut parser = Parser::new(start, Setting { probation: true, ..Setting::default() });
+    let mut tape = Tape::default().with_room_for(text.len());
+    let mut parser = Parser::new(start, Setting { probation: true, strict, ..Setting::default() });
     let ending = parser.run(&Input::whole(text, false), &mut tape).ok()?;
-    (ending == Ending::Whole && parser.left_out.is_none() && text[parser.pos..].trim().is_empty())
-        .then_some(tape)
+    let is_all = text[parser.pos..].trim_ascii().is_empty();
+    (ending == Ending::Whole && parser.left_out.is_none() && is_all).then_some(tape)
 }
 
 /// A parser at work on some text.

@@ -149,7 +149,8 @@ pub(crate) fn closing_tag(input: &Input<'_>, at: usize) -> Option<Range<usize>> 
 }
 
 pub(crate) fn in_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '$' | '-' | '.' | '@')
+    // The range holds the accents and signs of most scripts, which are no letters by themselves.
+    c.is_alphanumeric() || matches!(c, '_' | '$' | '-' | '.' | '@' | '\u{300}'..='\u{1fff}')
 }
 
 /// The end of the key at `at`, if it is a quoted text on one line, or one word.

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::json::{Ending, Parser, Setting};
 use crate::tape::Tape;
-use crate::text::{Input, search};
-use crate::{Error, ErrorKind, Result, Rule, Value};
+use crate::{Error, ErrorKind, Result, Rule, Value, json};
 
 /// A place in a JSON-like tree whose text lives for `'a`. A host language implements it for its own
 /// objects, so that a response is read where it lies.
@@ -96,16 +94,9 @@ impl<'a> Body<'a> {
     /// `Invalid` if it is anything else, and `Limit` past [`MAX_REPLY_BYTES`](crate::MAX_REPLY_BYTES).
     pub fn parse(text: &'a str) -> Result<Self> {
         crate::extract::check_size(text.len())?;
-        let start = search::past_white_space(text.as_bytes(), 0);
-        let mut tape = Tape::default().with_room_for(text.len());
-        let setting = Setting { strict: true, probation: true, ..Setting::default() };
-        let mut parser = Parser::new(start, setting);
-        let is_valid = text[start..].starts_with(['{', '['])
-            && matches!(parser.run(&Input::whole(text, false), &mut tape), Ok(Ending::Whole))
-            && parser.left_out.is_none()
-            && text[parser.pos..].trim_ascii().is_empty()
-            && tape.repairs.iter().all(|repair| repair.rule() == Rule::LoneSurrogate);
-        if is_valid { Ok(Self { text, tape }) } else { Err(why_not_json(text)) }
+        let is_valid = |tape: &Tape| tape.repairs.iter().all(|it| it.rule() == Rule::LoneSurrogate);
+        let tape = json::parse_whole(text, true).filter(is_valid);
+        Ok(Self { text, tape: tape.ok_or_else(|| why_not_json(text))? })
     }
 
     /// The data.

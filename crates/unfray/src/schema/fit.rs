@@ -196,7 +196,7 @@ impl<'a> Fitter<'a> {
             return Ok(u32::from(!is_constant(&text, guide)));
         }
         let text = value.as_str().unwrap_or_default();
-        let nested = json::parse_whole(text)
+        let nested = json::parse_whole(text, false)
             .filter(|_| self.nesting < 2 && guide.allows(types::ARRAY | types::OBJECT));
         match (value.tag(), nested) {
             (_, Some(tape))

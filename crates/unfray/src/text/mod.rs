@@ -16,6 +16,13 @@ pub(crate) fn line_start(text: &str, at: usize) -> usize {
     memchr::memrchr(b'\n', &text.as_bytes()[..at]).map_or(0, |newline| newline + 1)
 }
 
+/// Whether the lines of `text` end in a carriage return alone, as on old Macs.
+#[inline]
+pub(crate) fn has_lone_returns(text: &str) -> bool {
+    let first = memchr::memchr2(b'\r', b'\n', text.as_bytes());
+    first.is_some_and(|at| text.as_bytes()[at] == b'\r' && !text[at..].contains('\n'))
+}
+
 /// Whether two names differ only in case, spaces, underscores or hyphens between words.
 pub(crate) fn same_name(ours: &str, theirs: &str) -> bool {
     plain_name(ours).eq(plain_name(theirs))

@@ -86,11 +86,12 @@ pub(super) fn end(body: &str, at: usize) -> Option<usize> {
         {
             break;
         }
-        // Markdown's `\_`, and text that is all in `\u` escapes.
-        if root == Root::Word && (name[0] == b'_' || escape && name[0] == b'u') {
+        // Markdown's `\_`, and a character given by its code.
+        if root == Root::Word && name[0] == b'_' || escape && name[0] == b'u' {
             break;
         }
-        not_escapes += usize::from(!escape);
+        // A server's name follows a valid escape, as a LaTeX command in valid JSON does.
+        not_escapes += usize::from(!(escape || shared && names == 0));
         (end, last, names) = (start + name.len(), name, names + 1);
         if root != Root::Word && !has_extension(name) && !(shared && names == 1) {
             end = past_spaced_name(bytes, end, not_escapes > 0);
@@ -102,7 +103,11 @@ pub(super) fn end(body: &str, at: usize) -> Option<usize> {
     let is_path = match root {
         // Regular expressions and LaTeX have stray backslashes too, but not between whole words.
         Root::Word => names > 1 && (not_escapes > 0 && last.len() > 2 && !is_formula(bytes, end)),
-        Root::Other if shared => names > 1 && not_escapes > 0,
+        Root::Other if shared => {
+            let is_whole_string = at == 0 && end == body.len() && !last.starts_with(b"n");
+            names > 1
+                && (not_escapes > 0 || has_extension(last) || is_whole_string && last.len() > 3)
+        }
         _ if not_escapes > 0 || has_extension(last) => names > 0 || matches!(root, Root::Drive(_)),
         // `A:` and `Q:` label answers and questions far more often than drives.
         Root::Drive(b'A' | b'B' | b'Q' | b'a' | b'b' | b'q' | b'i'..=b'z') => false,
