@@ -238,6 +238,24 @@ fn a_wide_object_is_checked_key_by_key() {
 }
 
 #[test]
+fn what_is_no_schema_is_refused() {
+    let why = |schema: Json| Schema::new(&schema).unwrap_err().to_string();
+    assert!(why(json!({"age": "integer"})).contains(r#""age" is no keyword"#));
+    let tool = json!({"name": "f", "input_schema": {"properties": {}}});
+    assert!(why(tool).contains(r#"its member "input_schema""#));
+    assert!(why(json!({"type": "int"})).ends_with(r#"found "int""#));
+    assert!(Schema::new(&json!({"title": "Anything", "x-note": 1})).is_ok());
+}
+
+#[test]
+fn a_wrong_tag_is_told_every_choice() {
+    let branch = |tag: &str| json!({"properties": {"kind": {"const": tag}}});
+    let extractor = with_schema(&json!({"oneOf": [branch("cat"), branch("dog")]}));
+    let error = extractor.report(r#"{"kind": "cow"}"#).unwrap_err();
+    assert!(error.message().starts_with(r#"at $.kind: wanted "cat" or "dog", found "cow""#));
+}
+
+#[test]
 fn nested_unions_are_fitted_without_trying_every_path() {
     let branch = |tag: &str| json!({"type": "object", "properties": {"next": {"$ref": "#"}, "tag": {"const": tag}}, "required": ["tag"]});
     let extractor = with_schema(&json!({"anyOf": [branch("a"), branch("b"), {"type": "integer"}]}));

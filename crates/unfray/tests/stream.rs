@@ -165,3 +165,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_row_that_first_shows_closed_still_grows() {
+    let line = "{\"n\": 1}\n";
+    let (last, _) = check_stream(&Extractor::new(), &line.repeat(6), &[2 * line.len()]);
+    assert_eq!(last.unwrap().as_array().unwrap().len(), 6);
+}

@@ -1,4 +1,4 @@
-//! Which candidate is the answer, or why none is.
+//! Which candidate is the answer.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -12,7 +12,7 @@ use crate::locate::{Candidate, Locator, Outcome, Rank};
 use crate::schema::Wanted;
 use crate::schema::shape::types;
 use crate::tape::{Tag, Tape};
-use crate::{Error, ErrorKind, Result, Rule};
+use crate::{ErrorKind, Result, Rule, Value};
 
 pub(super) struct Choice<'c, 'a> {
     pub extractor: &'c Extractor,
@@ -23,9 +23,9 @@ pub(super) struct Choice<'c, 'a> {
 }
 
 /// A candidate, by its index, and what became of it.
-struct Tried {
-    index: usize,
-    result: Result<Verdict, Box<Fault>>,
+pub(super) struct Tried {
+    pub index: usize,
+    pub result: Result<Verdict, Box<Fault>>,
 }
 
 impl<'a> Choice<'_, 'a> {
@@ -64,20 +64,7 @@ impl<'a> Choice<'_, 'a> {
         Ok((self.new_report(tape, root, span, candidate.format), lack))
     }
 
-    /// As [`Self::report_one`], for a list of every answer.
-    fn report_all(&self, tape: &Tape) -> Result<(Report<'a>, Option<Box<Fault>>)> {
-        let answers = self.every_answer(tape)?;
-        let (first, last) =
-            (self.candidate(answers[0].0), self.candidate(answers[answers.len() - 1].0));
-        let span = first.span.start..last.span.end;
-        let list = self
-            .list_of(tape, &answers, span.clone())
-            .map_err(|fault| fault.to_error(self.reply))?;
-        let lack = answers.iter().find_map(|(index, _)| self.lack(tape, self.candidate(*index)));
-        Ok((self.new_report(list, 0, span, last.format), lack))
-    }
-
-    fn new_report(
+    pub(super) fn new_report(
         &self,
         tape: Tape,
         root: usize,
@@ -99,7 +86,12 @@ impl<'a> Choice<'_, 'a> {
     }
 
     /// The candidate's repairs; of a row from which one value was picked, that value's alone.
-    fn repairs_of(&self, tape: &Tape, candidate: &Candidate, verdict: &Verdict) -> Range<usize> {
+    pub(super) fn repairs_of(
+        &self,
+        tape: &Tape,
+        candidate: &Candidate,
+        verdict: &Verdict,
+    ) -> Range<usize> {
         let (all, span) = (candidate.repairs.clone(), tape.nodes[verdict.root].span());
         if verdict.root == candidate.root {
             return all;
@@ -114,7 +106,7 @@ impl<'a> Choice<'_, 'a> {
     }
 
     /// What shows that `candidate` is not whole.
-    fn lack(&self, tape: &Tape, candidate: &Candidate) -> Option<Box<Fault>> {
+    pub(super) fn lack(&self, tape: &Tape, candidate: &Candidate) -> Option<Box<Fault>> {
         let end = self.reply.len();
         let (span, what) = match &candidate.outcome {
             Outcome::LeftOut(span) => (span.clone(), "the model left data out; write it in full"),
@@ -159,6 +151,9 @@ impl<'a> Choice<'_, 'a> {
                 break;
             }
             match tried.result {
+                Ok(verdict) if verdict.accepted && verdict.is_listed() => {
+                    return self.lone_item(tape, &standings, index, verdict);
+                }
                 Ok(verdict) if verdict.accepted => return Ok((index, verdict)),
                 _ if self.is_meant(tape, &tried) => return Err(self.refusal(tape, tried)),
                 _ => {
@@ -173,54 +168,34 @@ impl<'a> Choice<'_, 'a> {
         Err(failed.map_or_else(|| self.nothing_found(), |tried| self.refusal(tape, tried)))
     }
 
-    fn every_answer(&self, tape: &Tape) -> Result<Vec<(usize, Verdict)>> {
-        let standings = self.standings(tape);
-        let least = standings.iter().max().copied().flatten().min(Some(Rank::Bare));
-        let (mut answers, mut failed) = (Vec::new(), None);
-        for (index, candidate) in self.locator.candidates.iter().enumerate() {
-            if standings[index] < least
-                && !(matches!(candidate.outcome, Outcome::Cut) && candidate.rank > Rank::Fragment)
-            {
-                continue;
-            }
-            let value = tape.value(self.reply, candidate.root);
-            let is_split = candidate.row > 1
-                && self.wanted.is_none_or(|wanted| !wanted.guide.allows(types::ARRAY));
-            let parts = value.items().filter(|_| is_split).chain((!is_split).then_some(value));
-            for part in parts {
-                match (Tried { index, result: self.try_value(tape, candidate, part.index()) }) {
-                    Tried { result: Ok(verdict), .. } if verdict.accepted => {
-                        answers.push((index, verdict))
-                    }
-                    tried if self.is_foreign(tape, &tried) => failed = Some(tried),
-                    tried => return Err(self.refusal(tape, tried)),
-                }
-            }
-        }
-        if answers.is_empty() {
-            return Err(
-                failed.map_or_else(|| self.nothing_found(), |tried| self.refusal(tape, tried))
-            );
-        }
-        Ok(answers)
-    }
-
-    fn list_of(
+    /// The answer, where the candidate at `index` passed as a list of one. If an earlier one passes
+    /// too, they may be items of one list, and taking the last would lose the others.
+    fn lone_item(
         &self,
         tape: &Tape,
-        answers: &[(usize, Verdict)],
-        span: Range<usize>,
-    ) -> Result<Tape, Box<Fault>> {
-        let mut list = Tape::default();
-        list.open(Tag::Array, span.start)?;
-        for (index, verdict) in answers {
-            list.copy(verdict.value(self.reply, tape));
-            list.repairs
-                .extend(&tape.repairs[self.repairs_of(tape, self.candidate(*index), verdict)]);
-            list.repairs.extend(verdict.fits());
+        standings: &[Option<Rank>],
+        index: usize,
+        verdict: Verdict,
+    ) -> Result<(usize, Verdict)> {
+        let rival = (index.saturating_sub(NEARBY)..index)
+            .rev()
+            .filter(|&earlier| {
+                standings[earlier] > Some(Rank::Fragment) && !self.is_example(earlier)
+            })
+            .find_map(|earlier| {
+                let rival = self.try_candidate(tape, earlier).ok()?;
+                (rival.accepted || rival.is_listed()).then_some((earlier, rival))
+            });
+        let Some((earlier, rival)) = rival else { return Ok((index, verdict)) };
+        let item = verdict.value(self.reply, tape).at(0);
+        let holds_item = rival.value(self.reply, tape).items().any(|other| Some(other) == item);
+        if rival.accepted && holds_item && !rival.is_listed() {
+            return Ok((earlier, rival));
+        } else if holds_item && earlier == 0 {
+            return Ok((index, verdict));
         }
-        list.close(self.reply, span.end)?;
-        Ok(list)
+        let what = "wanted one list, found its items apart; put them all in one list";
+        Err(Fault::invalid(self.candidate(index).span.clone(), what).to_error(self.reply))
     }
 
     fn try_candidate(&self, tape: &Tape, index: usize) -> Result<Verdict, Box<Fault>> {
@@ -261,7 +236,7 @@ impl<'a> Choice<'_, 'a> {
         best.map_or_else(|| self.try_value(tape, candidate, candidate.root), Ok)
     }
 
-    fn try_value(
+    pub(super) fn try_value(
         &self,
         tape: &Tape,
         candidate: &Candidate,
@@ -279,6 +254,7 @@ impl<'a> Choice<'_, 'a> {
         }
         let mut verdict =
             Verdict::on(self.reply, tape.value(self.reply, root), self.wanted, strict)?;
+        verdict.accepted &= strict || !self.is_stranger(verdict.value(self.reply, tape));
         // What is not whole cannot be validated; it goes on to be refused as truncated.
         let is_foreign = || {
             self.wanted
@@ -291,8 +267,19 @@ impl<'a> Choice<'_, 'a> {
         Ok(verdict)
     }
 
+    /// Whether `value` has keys, but none that the schema names. Where all of those are optional it
+    /// would pass for an answer with nothing in it.
+    pub(super) fn is_stranger(&self, value: Value<'_>) -> bool {
+        self.wanted.is_some_and(|Wanted { guide, .. }| {
+            value.tag() == Tag::Object
+                && guide.is_foreign(value)
+                && !value.is_empty()
+                && guide.alternatives(types::OBJECT).all(|it| !it.is_open && it.has_keys())
+        })
+    }
+
     /// Whether a failed candidate is about something other than the schema.
-    fn is_foreign(&self, tape: &Tape, tried: &Tried) -> bool {
+    pub(super) fn is_foreign(&self, tape: &Tape, tried: &Tried) -> bool {
         let value = match &tried.result {
             Ok(verdict) => verdict.value(self.reply, tape),
             Err(_) => tape.value(self.reply, self.candidate(tried.index).root),
@@ -323,40 +310,5 @@ impl<'a> Choice<'_, 'a> {
                 !(self.is_foreign(tape, tried) || candidate.inline && has_fenced_rival())
             }
         }
-    }
-
-    fn refusal(&self, tape: &Tape, tried: Tried) -> Error {
-        match (tried.result, self.wanted) {
-            (Err(fault), _) => fault.to_error(self.reply),
-            (Ok(verdict), Some(Wanted { guide, validator })) => {
-                validator.objection(verdict.value(self.reply, tape), guide).to_error(self.reply)
-            }
-            (Ok(_), None) => self.nothing_found(),
-        }
-    }
-
-    fn nothing_found(&self) -> Error {
-        let is_cut = self.finish == FinishReason::Length
-            || self.finish != FinishReason::Stop && self.locator.awaits_data(self.reply);
-        let notation = match self.extractor.format {
-            Format::Auto => "JSON or YAML",
-            Format::Json => "JSON",
-            Format::Yaml => "YAML",
-        };
-        let kind = if is_cut { ErrorKind::Truncated } else { ErrorKind::NotFound };
-        Error::new(
-            kind,
-            match self.reply.trim() {
-                _ if self.locator.is_in_reasoning() => {
-                    format!("the reply ends inside its reasoning, before any {notation}")
-                }
-                _ if is_cut => format!("the reply ends before its {notation} starts"),
-                "" => "the reply is empty".into(),
-                text => format!(
-                    "the reply holds no {notation}; it starts {}",
-                    crate::error::excerpt(text)
-                ),
-            },
-        )
     }
 }

@@ -46,22 +46,13 @@ pub(super) fn is_excerpt(part: Value<'_>, whole: Value<'_>) -> bool {
 
 /// Whether `lead`, the prose before a candidate, introduces it as an example.
 pub(super) fn introduces_example(lead: &str) -> bool {
-    const SIGNS: [&str; 15] = [
-        "example",
-        "e.g.",
-        "for instance",
-        "such as",
-        "sample",
-        "template",
-        "format is",
-        "format:",
-        "this format",
-        "following format",
-        "like this",
-        "look like",
-        "looks like",
-        "例如",
-        "示例",
+    #[rustfmt::skip]
+    const SIGNS: &[&str] = &[
+        "example", "e.g.", "for instance", "such as", "sample", "template", "format is", "format:",
+        "this format", "following format", "like this", "look like", "looks like",
+        // Stems, since only ASCII is put in lower case.
+        "ejemplo", "exemp", "esempio", "beispiel", "voorbeeld", "przykład", "rneğin", "contoh",
+        "ример", "риклад", "例如", "示例", "例子", "例えば", "例：", "例:", "예시", "예를", "مثال", "उदाहरण",
     ];
     let is_fence = |line: &&str| crate::text::fence::Fence::parse(line).is_some();
     let lead = &lead[lead.floor_char_boundary(lead.len().saturating_sub(200))..];

@@ -1,8 +1,10 @@
 //! From a reply to its data: locate, choose, fit, validate and report.
 
+mod all;
 mod choose;
 mod decoy;
 mod options;
+mod refusal;
 mod report;
 mod spare;
 mod standing;

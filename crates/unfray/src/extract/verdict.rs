@@ -43,6 +43,14 @@ impl Verdict {
             .map_or_else(|| tape.value(reply, self.root), |fitted| fitted.value(reply, 0))
     }
 
+    /// Whether the whole value was put in a list of one.
+    pub fn is_listed(&self) -> bool {
+        self.fitted.as_ref().is_some_and(|fitted| {
+            let whole = fitted.nodes[0].span();
+            self.fits().iter().any(|fit| fit.rule() == Rule::FitList && fit.span() == whole)
+        })
+    }
+
     pub fn fits(&self) -> &[Repair] {
         self.fitted.as_ref().map_or(&[], |fitted| &fitted.repairs)
     }

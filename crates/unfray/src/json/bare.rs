@@ -146,8 +146,11 @@ impl Run<'_, '_> {
             return self.advance(end, Expect::Nothing(Ending::Cut));
         }
         let span = at..at + input.text[at..end].trim_end().len();
+        let is_elision =
+            matches!(&input.text[span.clone()], "etc" | "etc." | "etc..." | "and so on");
         match self.objection(&span) {
             _ if span.is_empty() => self.unexpected(at),
+            _ if is_elision && !self.tape.in_object() => self.leave_out(span, Expect::Separator),
             Some(why) => {
                 self.invalid(span.clone(), format!("{} {why}", excerpt(&input.text[span])))
             }

@@ -92,7 +92,8 @@ impl Run<'_, '_> {
         self.input.settled()?;
         self.drop_trailing_comma();
         let end = self.input.text[..at].trim_end().len();
-        self.tape.repair(Rule::MissingCloser, end..end);
+        let missed = self.unnest()?.unwrap_or(end);
+        self.tape.repair(Rule::MissingCloser, missed..missed);
         self.close(self.tape.depth(), end)?;
         self.advance(end, Expect::Nothing(Ending::Whole))
     }
@@ -108,8 +109,10 @@ impl Run<'_, '_> {
             return self.unexpected(opener.start);
         }
         let at = opener.start;
+        let missed = self.unnest()?.unwrap_or(at);
         self.close(objects, at)?;
-        self.repair(Rule::MissingCloser, at..at, Expect::Value)
+        self.tape.repair(Rule::MissingCloser, missed..missed);
+        self.advance(at, Expect::Value)
     }
 
     /// `{"a": ["x", "b": 1}`: what was read as a list's last item is its parent's next key.
@@ -187,7 +190,7 @@ impl Run<'_, '_> {
         let rule = match closed.cmp(&count) {
             std::cmp::Ordering::Less => Rule::ExtraCloser,
             std::cmp::Ordering::Equal => Rule::WrongCloser,
-            std::cmp::Ordering::Greater => Rule::MissingCloser,
+            std::cmp::Ordering::Greater => self.unnest().map(|_| Rule::MissingCloser)?,
         };
         self.tape.repair(rule, start..end);
         self.close(closed, end)

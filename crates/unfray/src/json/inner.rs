@@ -66,6 +66,12 @@ impl Run<'_, '_> {
         let is_apostrophe = matches!(input.char(quote.start), '\'' | '’')
             && input.char_before(quote.start).is_alphanumeric()
             && input.char(quote.end).is_alphabetic();
+        if !self.parser.string.inner.any && !opens && self.offers_another(quote.end) {
+            return self.invalid(
+                self.parser.string.start..quote.end,
+                "wanted one value, found a choice of several",
+            );
+        }
         let lost_end = if opens && self.parser.string.fallback.is_none() {
             self.end_before_sibling(quote.start)
         } else {
@@ -97,6 +103,11 @@ impl Run<'_, '_> {
         string.cursor = quote.end;
         self.tape.repair(Rule::InnerQuote, quote);
         Ok(())
+    }
+
+    /// Whether the text goes on at `at` as after the first string of `"a" or "b"`.
+    fn offers_another(&self, at: usize) -> bool {
+        [" or \"", " | \"", "|\"", " / \"", " || \""].iter().any(|gap| self.input.has(at, gap))
     }
 
     /// Whether the characters around an inner quote are those of an opening one.

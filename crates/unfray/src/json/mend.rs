@@ -6,10 +6,10 @@ use super::peek::{self, Mark};
 use super::quote::Quote;
 use super::string::Role;
 use super::{Ending, Expect, Run};
-use crate::Rule;
 use crate::error::excerpt;
 use crate::tape::Tag;
 use crate::text::Step;
+use crate::{Rule, Value};
 
 impl Run<'_, '_> {
     /// Reads one token that `read_strict` would not.
@@ -161,11 +161,26 @@ impl Run<'_, '_> {
                     || input.byte(at) == b'('
                     || input.starts_line(at) && !after_blank_line)
         };
-        if starts_entry {
+        if self.may_part_thousands(last, at) {
+            self.invalid(last.span().start..at + 3, "this space may separate thousands")
+        } else if starts_entry {
             self.repair(Rule::MissingComma, at..at, self.entry())
         } else {
             self.unexpected(at)
         }
+    }
+
+    /// Whether `last` and the digits at `at` are like `12 500`, in a list that has commas too.
+    fn may_part_thousands(&self, last: Value<'_>, at: usize) -> bool {
+        let (input, span) = (self.input, last.span());
+        let end = input.skip(at, |byte| byte.is_ascii_digit());
+        let has_commas =
+            || input.byte(end) == b',' || input.text[..span.start].trim_end().ends_with(',');
+        last.tag() == Tag::Integer
+            && span.len() <= 3
+            && &input.text[span.end..at] == " "
+            && end == at + 3
+            && has_commas()
     }
 
     /// `#fff` where a value is due is that value.
@@ -180,10 +195,9 @@ impl Run<'_, '_> {
         let end = peek::comment_end(input, at, closer, usize::MAX).unwrap_or(input.len());
         let closes_next = peek::mark(input, peek::past_space(input, end))
             .is_some_and(|(mark, _)| mark.is_closer());
-        let stands_for_data = closes_next
-            && (input.starts_line(at) || self.tape.top_is_empty())
-            && !self.owes_value();
-        if stands_for_data {
+        let stands_for_data = closes_next && (input.starts_line(at) || self.tape.top_is_empty())
+            || elides(&input.text[at..end]);
+        if stands_for_data && !self.owes_value() {
             return self.leave_out(at..end, self.parser.expect);
         }
         self.repair(Rule::Comment, at..end, self.parser.expect)
@@ -204,7 +218,7 @@ impl Run<'_, '_> {
         self.leave_out(dots.start..end, Expect::Separator)
     }
 
-    fn leave_out(&mut self, span: Range<usize>, expect: Expect) -> Step {
+    pub(super) fn leave_out(&mut self, span: Range<usize>, expect: Expect) -> Step {
         self.repair(Rule::LeftOut, span.clone(), expect)?;
         self.parser.left_out.get_or_insert(span);
         Ok(())
@@ -232,4 +246,10 @@ impl Run<'_, '_> {
         let first = found.chars().next().map_or(0, char::len_utf8);
         self.invalid(at..at + first, format!("wanted {wanted}, found {}", excerpt(found)))
     }
+}
+
+/// Whether `comment` stands for data by its words, as `// ... 40 more` does.
+fn elides(comment: &str) -> bool {
+    let words = comment.trim_start_matches(['/', '*', '#', ' ', '(', '[']);
+    words.starts_with("...") || words.starts_with('…')
 }

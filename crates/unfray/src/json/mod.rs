@@ -11,6 +11,7 @@ pub(crate) mod peek;
 pub(crate) mod quote;
 mod shortcut;
 mod string;
+mod unnest;
 
 use std::ops::Range;
 

@@ -34,7 +34,7 @@ impl Mark {
 pub(crate) fn mark(input: &Input<'_>, at: usize) -> Option<(Mark, usize)> {
     let c = input.char(at);
     let mark = match c {
-        ',' | ';' | '，' | '、' | '；' => Mark::Comma,
+        ',' | ';' | '，' | '、' | '；' | '،' => Mark::Comma,
         ':' | '：' => Mark::Colon,
         '{' | '｛' => Mark::OpenObject,
         '[' | '［' | '(' => Mark::OpenList,

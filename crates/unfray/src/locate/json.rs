@@ -144,14 +144,12 @@ impl Walk<'_, '_> {
             State::Json(Reading { candidate, start: parser.pos, parser, trust, mark, fault: None });
     }
 
-    /// Whether the `{` at `at` follows an object with only commas and white space between.
+    /// Whether the `{` at `at` follows an object with no prose between.
     fn follows_object(&self, at: usize) -> bool {
         let input = self.input;
         self.locator.candidates.last().is_some_and(|last| {
             let is_object = || last.row > 1 || self.tape.nodes[last.root].tag() == Tag::Object;
-            let before = input.text[..at]
-                .trim_end_matches(|c: char| c.is_whitespace() || matches!(c, ',' | '，' | ';'));
-            let is_next = before.len() == last.span.end
+            let is_next = opener::before_gap(&input.text[..at]).len() == last.span.end
                 || self.label() == Some(Label::Json)
                     && last.span.start >= self.locator.block_start
                     && input.starts_line(at);

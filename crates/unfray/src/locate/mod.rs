@@ -4,6 +4,7 @@
 //! candidate's end itself. So a fence or tag inside a string is never taken for structure.
 
 mod candidate;
+mod choice;
 mod json;
 mod live;
 mod opener;
@@ -162,7 +163,9 @@ impl Walk<'_, '_> {
                 self.locator.no_yaml_before = search::line_feed(self.input.bytes(), pos);
             }
             let at = crate::json::peek::past_space(self.input, self.locator.pos);
-            self.try_unbracketed_json(at)?;
+            if !self.try_choice(at)? {
+                self.try_unbracketed_json(at)?;
+            }
         }
         self.locator.in_block = true;
         Ok(())
@@ -188,6 +191,7 @@ impl Walk<'_, '_> {
             b'`' | b'~' => self.read_fence(at),
             b'<' => self.read_tag(at),
             b'[' if input.has(at, "[THINK]") || input.has(at, "[/THINK]") => self.read_tag(at),
+            0x97 if input.char(at - 1) == '◁' => self.read_tag(at - 1),
             b'{' | b'[' => self.try_json(at),
             0xef if matches!(input.char(at), '｛' | '［') => self.try_json(at),
             _ => self.advance(input.len().min(at + 1)),
@@ -268,11 +272,17 @@ impl Walk<'_, '_> {
         let input = self.input;
         let name_end =
             input.skip(at + 1, |byte| byte.is_ascii_alphabetic() || matches!(byte, b'/' | b'_'));
+        if reasoning::Tag::is_cut(&input.bytes()[at..]) {
+            input.is_end(input.len());
+        }
         let Some(tag) = reasoning::Tag::parse(&input.bytes()[at..]) else {
+            if input.has(at, "<![CDATA[") {
+                return self.advance(at + "<![CDATA[".len());
+            }
             // YAML may start right after an opening tag.
             let opens =
                 input.byte(name_end) == b'>' && input.byte(at + 1) != b'/' && input.starts_line(at);
-            self.advance(if opens { name_end + 1 } else { at + 1 })?;
+            self.advance(if opens { name_end + 1 } else { at + input.char(at).len_utf8() })?;
             self.locator.at_line_start = opens;
             return Ok(());
         };
@@ -286,7 +296,8 @@ impl Walk<'_, '_> {
             return self.retract(end);
         }
         // Within a line, a tag that never closes is only being talked about.
-        if !input.starts_line(at)
+        let is_special_token = input.byte(at + 1) == b'|' && before != '`';
+        if !(input.starts_line(at) || is_special_token)
             && (before == '`'
                 || self.locator.reasoning_stays_open
                 || tag.end_in(&input.bytes()[end..]).is_none())

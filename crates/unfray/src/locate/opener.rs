@@ -48,6 +48,28 @@ pub(super) fn opening_tag(before: &str) -> Option<Range<usize>> {
     is_tag.then_some(start..start + name)
 }
 
+/// `before` without the gap at its end: white space, commas, a list's marker and a `//` comment.
+pub(super) fn before_gap(before: &str) -> &str {
+    /// A longer line is prose, which keeps the time linear.
+    const REACH: usize = 128;
+    let is_gap = |c: char| c.is_whitespace() || matches!(c, ',' | '，' | ';');
+    let is_marker = |line: &str| {
+        let number = line.strip_suffix(['.', ')']).is_some_and(|it| it.parse::<u32>().is_ok());
+        number || matches!(line, "-" | "*" | "+" | "•")
+    };
+    let text = before.trim_end_matches(is_gap);
+    if text.ends_with('}') {
+        return text;
+    }
+    let tail = &text[text.ceil_char_boundary(text.len().saturating_sub(REACH))..];
+    let line = tail.rsplit('\n').next().unwrap_or_default().trim_start();
+    let skipped = match line.as_bytes().array_windows().position(|pair| pair == b"//") {
+        Some(comment) => line.len() - comment,
+        None => line.len() * usize::from(is_marker(line)),
+    };
+    text[..text.len() - skipped].trim_end_matches(is_gap)
+}
+
 /// How far the bracket at `at` is believed, judged by the first token or two after it.
 pub(super) fn trust(input: &Input<'_>, at: usize, place: Place) -> Option<Trust> {
     let next = |from| {

@@ -1,6 +1,6 @@
 //! Starting and finishing YAML candidates: in a fence, or salvaged from among prose.
 
-use super::{Candidate, Label, Outcome, Rank, State, Walk};
+use super::{Candidate, Label, Outcome, Rank, State, Walk, opener};
 use crate::error::Fault;
 use crate::json::{Ending, peek};
 use crate::schema::shape::{Guide, types};
@@ -171,7 +171,12 @@ impl<'w> Walk<'w, '_> {
     fn start_yaml(&mut self, line: Line, is_salvaged: bool) {
         let (input, fence) = (self.input, self.locator.fence.map(|(fence, _)| fence));
         let is_closed = input.stopped || glued_closer(input, line.content, fence).is_some();
-        let may_be_cut = self.search.is_cut || fence.is_some() && !is_salvaged && !is_closed;
+        let before = input.text[..line.start].trim_end();
+        let is_tagged = before.ends_with('>')
+            && !before.ends_with("|>")
+            && opener::opening_tag(before).is_some_and(|name| input.starts_line(name.start - 1));
+        let may_be_cut =
+            self.search.is_cut || (fence.is_some() && !is_salvaged || is_tagged) && !is_closed;
         let setting =
             Setting { fence, among_prose: is_salvaged, may_be_cut, strict: self.search.strict };
         // Documents in a row have only markers between them.
@@ -216,7 +221,9 @@ impl<'w> Walk<'w, '_> {
         };
         let (mut next, mut end) = (reading.reader.pos, reading.reader.end);
         let outcome = match ending {
-            Ok(Ending::Whole) => Outcome::Whole,
+            Ok(Ending::Whole) => {
+                reading.reader.left_out.clone().map_or(Outcome::Whole, Outcome::LeftOut)
+            }
             Ok(Ending::Cut) => Outcome::Cut,
             Err(fault) => {
                 reading.fault = Some(fault.clone());
@@ -266,6 +273,10 @@ impl<'w> Walk<'w, '_> {
         if !value.node().is_container() && is_whole {
             return None;
         }
+        // A fault such as a repeated key leaves nothing to judge by, but it is worth telling.
+        if !is_whole && value.is_null() && self.keyed_guide().is_some() {
+            return Some(Rank::Fragment);
+        }
         let is_front_matter = text[..candidate.span.start]
             .trim_start_matches(['\u{feff}', '\r', '\n'])
             .strip_prefix("---")
@@ -314,6 +325,7 @@ fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<
     let tail = &text[text.floor_char_boundary(text.len().saturating_sub(REACH))..];
     let last_line = tail.rsplit('\n').next()?;
     let rest = match fence {
+        _ if let Some(rest) = before_end_token(last_line) => rest,
         Some(_) => last_line.strip_suffix("```").filter(|rest| !rest.contains("``"))?,
         None => {
             let (rest, name) = last_line.strip_suffix('>')?.rsplit_once("</")?;
@@ -328,6 +340,13 @@ fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<
     };
     let end = text.len() - last_line.len() + rest.len();
     (end > from && rest.ends_with(|c: char| !c.is_whitespace() && c != '`')).then_some(end)
+}
+
+/// `line` without the `<|im_end|>`, `<|eot_id|>` or the like that a server left at its end.
+fn before_end_token(line: &str) -> Option<&str> {
+    let (rest, name) = line.strip_suffix("|>")?.rsplit_once('<')?;
+    let is_end = ["end", "eot", "eom", "return"].iter().any(|word| name.contains(word));
+    (name.starts_with('|') && is_end && !rest.ends_with(' ')).then_some(rest)
 }
 
 fn starts_any_yaml(input: &Input<'_>, line: Line) -> bool {

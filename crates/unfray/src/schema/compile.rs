@@ -91,12 +91,12 @@ impl Compiler<'_> {
             shape.field_mut(name).required = true;
         }
         match &schema["additionalProperties"] {
-            _ if schema.get("patternProperties").is_some() => {}
+            _ if schema.get("patternProperties").is_some() => shape.is_open = true,
             Json::Bool(false) => shape.rest = None,
             Json::Object(rest) if !rest.is_empty() => {
                 shape.rest = Some(self.id(format!("{at}/additionalProperties")))
             }
-            _ => {}
+            rest => shape.is_open |= !rest.is_null(),
         }
         // Before draft 2020-12, a tuple's shapes stood in `items`.
         shape.prefix.extend(

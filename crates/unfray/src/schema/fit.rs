@@ -48,7 +48,9 @@ pub(crate) fn is_settled(value: Value<'_>, mut guide: Guide<'_>) -> bool {
             || match guide.exact_field(key.text()) {
                 Some(index) => is_settled(member, guide.to(guide.fields[index].shape)),
                 None => {
-                    guide.loose_field(key.text()).is_none()
+                    let may_wrap = guide.is_root() && value.len() == 1 && guide.has_keys();
+                    !may_wrap
+                        && guide.loose_field(key.text()).is_none()
                         && is_settled(member, guide.to(guide.rest.unwrap_or(ANY)))
                 }
             }
@@ -84,7 +86,9 @@ impl<'a> Fitter<'a> {
         let is_list_of_one = !guide.allows(types::OBJECT)
             && !guide.item(0).knows(key.text())
             && inner.tag() == Tag::Array;
-        if misses == 0 && !is_list_of_one {
+        // Where all keys are optional, a wrapper passes for an object that has none of them.
+        let passes_empty = guide.is_foreign(value) && guide.is_filled_by(inner);
+        if misses == 0 && !is_list_of_one && !passes_empty {
             return Ok(0);
         }
         self.out.roll_back(start);
@@ -127,6 +131,7 @@ impl<'a> Fitter<'a> {
     fn word(&mut self, value: Value<'_>, text: &str, guide: Guide<'_>) -> u32 {
         let (rule, word) = match &guide.words {
             Some(words) if !words.iter().any(|word| word == text) => {
+                let text = text.trim_matches(['“', '”', '‘', '’']);
                 let mut similar = words.iter().filter(|word| same_name(word, text));
                 let (Some(only), None) = (similar.next(), similar.next()) else {
                     return self.copy(value, false);
@@ -219,9 +224,7 @@ impl<'a> Fitter<'a> {
                 Ok(self.word(value, value.source(), guide))
             }
             // A broken list inside a string is not one item.
-            (Tag::String, _) if ["[\"", "['", "[{"].iter().any(|start| text.starts_with(start)) => {
-                Ok(self.copy(value, false))
-            }
+            (Tag::String, _) if looks_like_list(text) => Ok(self.copy(value, false)),
             (tag, _) if guide.allows(types::ARRAY) && !listed && tag != Tag::Null => {
                 let start = self.out.mark();
                 let misses = self.list(value, std::iter::once(value), guide, true)?;
@@ -283,6 +286,15 @@ impl<'a> Fitter<'a> {
             None => Ok(self.copy(value, false)),
         }
     }
+}
+
+/// `["a" "b"]`, `[a, b]` or `[a`, unlike `[draft] Title`.
+fn looks_like_list(text: &str) -> bool {
+    text.strip_prefix('[').is_some_and(|inside| {
+        inside.starts_with(['"', '\'', '{'])
+            || !inside.contains(']')
+            || inside.ends_with(']') && inside.contains(',')
+    })
 }
 
 fn is_constant(json: &str, guide: Guide<'_>) -> bool {

@@ -5,6 +5,8 @@ mod compile;
 pub(crate) mod fit;
 #[cfg(feature = "schema")]
 mod instance;
+#[cfg(feature = "schema")]
+mod keywords;
 pub(crate) mod shape;
 #[cfg(feature = "fit")]
 mod trace;

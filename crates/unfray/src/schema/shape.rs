@@ -38,6 +38,8 @@ pub(crate) struct Shape {
     pub fields: Vec<Field>,
     /// The shape of the members that are not fields; `None` if there may be none.
     pub rest: Option<Id>,
+    /// The schema says that there may be such members, where it might have said nothing.
+    pub is_open: bool,
     pub prefix: Vec<Id>,
     pub items: Id,
     /// The alternatives of a union.
@@ -65,6 +67,7 @@ impl Shape {
             constants: None,
             fields: Vec::new(),
             rest: Some(ANY),
+            is_open: false,
             prefix: Vec::new(),
             items: ANY,
             branches: Vec::new(),

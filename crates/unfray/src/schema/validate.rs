@@ -7,9 +7,9 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{ValidationError, ValidatorMap};
 use serde_json::Value as Json;
 
-use super::Validate;
 use super::instance::{Instance, OnTape};
 use super::shape::{Guide, types};
+use super::{Validate, keywords};
 use crate::error::{Fault, excerpt};
 use crate::tape::Tag;
 use crate::{Data, ErrorKind, Value};
@@ -30,15 +30,19 @@ pub(super) struct Validator {
 
 impl Validator {
     pub fn new(source: Json) -> Result<Self, String> {
-        let whole =
-            jsonschema::options_for::<OnTape>().offline().build(&source).map_err(|error| {
-                match error.instance_path().as_str() {
-                    "" => error.to_string(),
-                    path => format!("at {path}: {error}"),
+        keywords::check(&source)?;
+        let options = jsonschema::options_for::<OnTape>().offline();
+        let whole = options.build(&source).map_err(|error| {
+            match (error.instance_path().as_str(), wanted(&error)) {
+                ("", _) => error.to_string(),
+                (path, Some(wanted)) => {
+                    format!("at {path}: wanted {wanted}, found {}", error.instance())
                 }
-            })?;
+                (path, None) => format!("at {path}: {error}"),
+            }
+        })?;
         Ok(Self {
-            compares_numbers: compares_numbers(&source),
+            compares_numbers: keywords::compares_numbers(&source),
             source,
             whole,
             parts: OnceLock::new(),
@@ -131,7 +135,7 @@ impl Validate for Validator {
         errors.iter().for_each(|error| collect_causes(error, &mut causes));
         let (mut what, mut span) = (String::new(), None);
         for error in causes.iter().take(MOST_FAULTS) {
-            let (path, found) = follow(value, start.clone(), error);
+            let (path, found) = follow(value, start.clone(), subject(error));
             let separator = if span.is_some() { "; " } else { "" };
             let _ = write!(what, "{separator}at {path}: {}", describe(error, found));
             span.get_or_insert(found.span());
@@ -147,27 +151,21 @@ impl Validate for Validator {
     }
 }
 
-fn compares_numbers(schema: &Json) -> bool {
-    let has_number = |value: &Json| {
-        !value.is_string() && !value.as_array().is_some_and(|all| all.iter().all(Json::is_string))
-    };
-    match schema {
-        Json::Array(parts) => parts.iter().any(compares_numbers),
-        Json::Object(parts) => parts.iter().any(|(keyword, part)| match keyword.as_str() {
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf"
-            | "uniqueItems" => true,
-            "const" | "enum" => has_number(part),
-            _ => compares_numbers(part),
-        }),
-        _ => false,
-    }
-}
-
 fn branches<'e>(error: &'e ValidationError<'_>) -> &'e [Vec<ValidationError<'static>>] {
     match error.kind() {
         Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context,
         _ => &[],
     }
+}
+
+fn is_tag(error: &ValidationError<'_>) -> bool {
+    matches!(error.kind(), Kind::Constant { .. })
+}
+
+/// For a union whose branches all want another tag, the first such error; else `error`.
+fn subject<'e>(error: &'e ValidationError<'e>) -> &'e ValidationError<'e> {
+    let is_deeper = |inner: &&ValidationError<'_>| inner.instance_path() != error.instance_path();
+    branches(error).iter().flatten().filter(is_deeper).find(|inner| is_tag(inner)).unwrap_or(error)
 }
 
 /// Adds `error`, or for a union the errors of the branch that the value came closest to.
@@ -176,11 +174,12 @@ fn collect_causes<'e>(error: &'e ValidationError<'e>, causes: &mut Vec<&'e Valid
         inner.instance_path() == error.instance_path()
             && matches!(inner.kind(), Kind::Type { .. } | Kind::Constant { .. })
     };
-    let wrong_tags = |branch: &[ValidationError<'_>]| {
-        branch.iter().filter(|inner| matches!(inner.kind(), Kind::Constant { .. })).count()
-    };
+    let wrong_tags =
+        |branch: &[ValidationError<'_>]| branch.iter().filter(|inner| is_tag(inner)).count();
     let plausible = branches(error).iter().filter(|branch| !branch.iter().any(is_other_type));
-    match plausible.min_by_key(|branch| (wrong_tags(branch), branch.len())) {
+    match plausible.clone().min_by_key(|branch| (wrong_tags(branch), branch.len())) {
+        // To name one tag alone would steer the model to that branch.
+        Some(closest) if wrong_tags(closest) > 0 && plausible.count() > 1 => causes.push(error),
         Some(closest) => closest.iter().for_each(|inner| collect_causes(inner, causes)),
         None => causes.push(error),
     }
@@ -239,11 +238,12 @@ fn wanted(error: &ValidationError<'_>) -> Option<String> {
         Kind::Constant { expected_value } => Some(expected_value.to_string()),
         Kind::Enum { options } => Some(format!("one of {options}")),
         _ => {
-            let each: Option<Vec<String>> =
-                branches(error).iter().map(|branch| branch.iter().find_map(wanted)).collect();
-            let mut each = each.filter(|each| !each.is_empty())?;
+            let path = subject(error).instance_path();
+            let errors = branches(error).iter().flatten();
+            let mut each: Vec<String> =
+                errors.filter(|inner| inner.instance_path() == path).filter_map(wanted).collect();
             each.dedup();
-            Some(each.join(" or "))
+            Some(each.join(" or ")).filter(|all| !all.is_empty())
         }
     }
 }

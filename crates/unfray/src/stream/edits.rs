@@ -87,14 +87,16 @@ impl Shown {
     ) {
         let (node, depth) = (tape.nodes[index], self.open.len());
         let mut value = tape.value(reply, index);
-        if node.is_open() && node.is_container() {
+        // Objects in a row make a list that closes after each of them, and opens again for the next.
+        let may_grow = node.is_open() || place == Place::Root && node.tag() == Tag::Array;
+        if may_grow && node.is_container() {
             // Its children follow as edits of their own, so that later ones have a stack to land on.
             value = Value::empty(node.tag());
             self.open.push(Container { node: index, len: 0, last: index + 1 });
         } else if node.is_open() {
             self.string = Some((index, value.text().len()));
         }
-        self.next = Some(index + if node.is_open() { 1 } else { node.size() });
+        self.next = Some(index + if may_grow { 1 } else { node.size() });
         apply(Edit::Set { depth, place, value });
     }
 }

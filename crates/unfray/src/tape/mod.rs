@@ -294,6 +294,15 @@ impl Tape {
         (0..self.depth).try_for_each(|_| self.close(reply, end))
     }
 
+    /// Ends the closed object at `at` before its key at `key`, at byte `end`. It must be the last
+    /// child of the innermost container, to which the members from there on then belong.
+    pub fn end_object_before(&mut self, at: usize, key: usize, end: usize) {
+        let len = self.children(at).take_while(|&child| child < key).count() / 2;
+        let start = self.nodes[at].span().start;
+        self.nodes[at] = Node::new(Tag::Object, len, (key - at) as u32, start..end);
+        self.note_rearranged(at);
+    }
+
     /// Turns the spare node at `at` into a list of the values after it: `len` of them, or all to come.
     pub fn gather(&mut self, at: usize, len: Option<usize>, span: Range<usize>) {
         let size = if len.is_some() { (self.nodes.len() - at) as u32 } else { OPEN };

@@ -86,9 +86,8 @@ impl Decoder<'_> {
             return end;
         }
         let letter = self.body.as_bytes().get(at + 1).copied().unwrap_or(0);
-        if let Some(c) =
-            json_escape(letter).or_else(|| yaml_escape(letter).filter(|_| self.dialect.yaml))
-        {
+        let is_yaml = self.dialect.yaml && !self.is_markdown_underscore(at);
+        if let Some(c) = json_escape(letter).or_else(|| yaml_escape(letter).filter(|_| is_yaml)) {
             return self.put(c, at + 2);
         }
         let code = match letter {
@@ -105,6 +104,13 @@ impl Decoder<'_> {
             Some((code, digits)) => self.code_point(code, at..at + 2 + digits),
             None => self.keep(Rule::InvalidEscape, at..at + 1),
         }
+    }
+
+    /// Whether the backslash at `at` is that of `snake\_case`, and not YAML's no-break space.
+    fn is_markdown_underscore(&self, at: usize) -> bool {
+        let (before, after) = self.body.as_bytes().split_at(at);
+        let joins_name = matches!((before, after), ([.., b'a'..=b'z' | b'A'..=b'Z'], [_, b'_', next, ..]) if next.is_ascii_alphanumeric());
+        joins_name && !self.dialect.strict
     }
 
     /// Writes out the path or LaTeX command that starts at the backslash `at`, and gives its end.

@@ -164,10 +164,12 @@ pub(crate) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
     }
 }
 
-/// The next byte that may start data, a fence or a tag. `0xef` leads the full-width brackets.
+/// The next byte that may start data, a fence or a tag. `0xef` leads the full-width brackets,
+/// and `0x97` is the second byte of `◁`.
 #[inline]
 pub(crate) fn markup(bytes: &[u8], at: usize, or_line_feed: bool) -> usize {
-    let starts = [b'{', b'[', b'`', b'~', b'<', 0xef, if or_line_feed { b'\n' } else { b'{' }];
+    let starts =
+        [b'{', b'[', b'`', b'~', b'<', 0xef, 0x97, if or_line_feed { b'\n' } else { b'{' }];
     find(
         bytes,
         at,

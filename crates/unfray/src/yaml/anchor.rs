@@ -156,6 +156,11 @@ impl Run<'_, '_> {
         match (input.bytes()[at], key.start - at) {
             (b'"' | b'\'', 1) => self.push_body(name, at..key.end + 1),
             (b'*', 0) => self.push_alias(name, true)?,
+            _ if input.char(at).is_whitespace() && !self.reader.setting.strict => {
+                let what =
+                    "this line is indented with no-break or full-width spaces; use plain ones";
+                return self.invalid(at..at + input.char(at).len_utf8(), what);
+            }
             (first, emphasis) => {
                 let is_code = first == b'`' && name.len() > 2 && input.bytes()[key.end - 1] == b'`';
                 if emphasis > 0 || is_code {

@@ -152,6 +152,25 @@ impl Run<'_, '_> {
         self.advance(at, State::Block(block))
     }
 
+    /// Reads `| Dear all,` as a block that starts on its header's line. A row of a table is text.
+    pub(super) fn read_crowded_block(&mut self, at: usize) -> Step {
+        let (input, parent) = (self.input, self.reader.slot.parent);
+        let header =
+            input.text[at..input.line_end(at)].split_once(' ').and_then(|(header, text)| {
+                Header::parse(header).filter(|header| !header.is_folded && !text.contains('|'))
+            });
+        let below = Line::first_filled(input, line::next(input, at));
+        let goes_on = below.spaces as isize > parent.max(0) && !input.is_end(below.content);
+        let Some(header) = header.filter(|_| goes_on) else { return self.read_signed_text(at) };
+        let body = input.skip_blanks(input.skip(at, |byte| byte != b' '));
+        self.open_block(header, at)?;
+        if let State::Block(block) = &mut self.reader.state {
+            (block.body, block.margin) = (body, Some(below.spaces));
+        }
+        self.tape.repair(Rule::BlockIndent, at..body);
+        Ok(())
+    }
+
     pub(super) fn read_block(&mut self) -> Step {
         let State::Block(mut block) = self.reader.state.clone() else { return Ok(()) };
         let outcome = self.find_block_end(&mut block);

@@ -107,6 +107,10 @@ impl Run<'_, '_> {
                         format!("wanted {wanted} or {}, found {found}", char::from(closer)),
                     );
                 }
+                _ if let Some(dots_end) = self.elided_item(at) => {
+                    self.leave_out(at..dots_end);
+                    (end, wants_entry) = (dots_end, false);
+                }
                 _ => {
                     end = if is_list {
                         self.flow_item(at, shape.map_or(ANY, |list| list.item(len).id))?

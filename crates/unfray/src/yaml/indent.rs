@@ -101,7 +101,10 @@ impl Run<'_, '_> {
             '-' if input.char(at + 1).is_alphabetic() => {
                 return Some(Token::Dash { after: at + 1 });
             }
-            bullet @ ('•' | '+' | '–' | '—' | '·' | '●' | '◦') => at + bullet.len_utf8(),
+            bullet @ ('•' | '・' | '·' | '●' | '◦') => {
+                return Some(Token::Dash { after: at + bullet.len_utf8() });
+            }
+            bullet @ ('+' | '–' | '—') => at + bullet.len_utf8(),
             _ if digits > at && matches!(input.byte(digits), b'.' | b')') => digits + 1,
             _ => return None,
         };

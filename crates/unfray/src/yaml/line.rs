@@ -199,7 +199,9 @@ fn adorned_key(input: &Input<'_>, at: usize) -> Option<Key> {
         b'*' => colon_after(start, name_end(input, start), name_end(input, start)),
         b'[' | b'{' | b'|' | b'>' => None,
         byte => plain_key(input, start).map(|key| Key {
-            is_plain: start == at && !matches!(byte, b'@' | b'`' | b'%' | b',' | b'&' | b'!'),
+            is_plain: start == at
+                && !matches!(byte, b'@' | b'`' | b'%' | b',' | b'&' | b'!')
+                && !input.char(at).is_whitespace(),
             ..key
         }),
     }

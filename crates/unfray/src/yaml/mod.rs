@@ -5,6 +5,8 @@
 
 mod anchor;
 pub(crate) mod block;
+mod comma;
+mod elision;
 mod flow;
 mod indent;
 pub(crate) mod line;
@@ -82,6 +84,8 @@ pub(crate) struct Reader {
     pub pos: usize,
     /// The end of the last key, dash or value.
     pub end: usize,
+    /// The first place where the model left data out.
+    pub left_out: Option<Range<usize>>,
     start: usize,
     setting: Setting,
     state: State,
@@ -89,6 +93,8 @@ pub(crate) struct Reader {
     slot: Slot,
     /// The slot is still empty.
     is_due: bool,
+    /// A line has ended in a comma, as in JSON.
+    has_commas: bool,
     anchors: Anchors,
 }
 
@@ -99,7 +105,19 @@ impl Reader {
             Slot { parent: -1, shape: ROOT, properties: Properties::default(), is_key: false };
         let (state, frames, anchors) =
             (State::LineStart, Vec::with_capacity(8), Anchors::default());
-        Self { pos: start, end: start, start, setting, state, frames, slot, is_due: true, anchors }
+        Self {
+            pos: start,
+            end: start,
+            left_out: None,
+            start,
+            setting,
+            state,
+            frames,
+            slot,
+            is_due: true,
+            has_commas: false,
+            anchors,
+        }
     }
 
     /// Reads on, to the end of the document or of the text so far.
@@ -215,6 +233,10 @@ impl<'r> Run<'r, '_> {
                 at,
                 if self.reader.setting.may_be_cut { Ending::Cut } else { Ending::Whole },
             )?;
+        } else if self.is_elided_line(line) {
+            let end = input.line_end(at);
+            self.advance(line::next(input, at), State::LineStart)?;
+            self.leave_out(at..end);
         } else if input.is_line_end(at)
             || input.byte(at) == b'#'
             || is_first && line::is_directive(input, line)

@@ -9,11 +9,11 @@ use crate::error::excerpt;
 use crate::json::Ending;
 use crate::schema::shape::{Id, types};
 use crate::tape::Tag;
-use crate::text::{Step, number, search};
+use crate::text::{Input, Step, number, search};
 
 /// The null or boolean that `word` spells in the core schema.
 #[inline]
-fn literal(word: &str) -> Option<Tag> {
+pub(super) fn literal(word: &str) -> Option<Tag> {
     match word {
         "null" | "Null" | "NULL" | "~" => Some(Tag::Null),
         "true" | "True" | "TRUE" => Some(Tag::True),
@@ -58,6 +58,14 @@ pub(super) fn joint(blank_lines: usize) -> impl Iterator<Item = char> {
     std::iter::repeat_n(if blank_lines == 0 { ' ' } else { '\n' }, blank_lines.max(1))
 }
 
+/// Whether `line` carries on, in lower case, a sentence that the line just above left open.
+fn continues_sentence(input: &Input<'_>, line: Line) -> bool {
+    let above = input.text[..line.start].trim_end();
+    input.char(line.content).is_lowercase()
+        && !line.follows_blank_line(input)
+        && !above.ends_with(['.', '!', '?'])
+}
+
 impl Run<'_, '_> {
     #[inline]
     pub(super) fn read_plain(&mut self, at: usize) -> Step {
@@ -80,7 +88,11 @@ impl Run<'_, '_> {
         }
         let slot = &self.reader.slot;
         let (shape, is_text) = (slot.shape, slot.is_key || slot.properties.is_text);
-        self.push_plain(at..end, end > first_end, shape, is_text)?;
+        let comma = usize::from(input.bytes()[end - 1] == b',' && self.is_stray_comma(at..end));
+        self.push_plain(at..end - comma, end > first_end, shape, is_text)?;
+        if comma > 0 {
+            self.tape.repair(Rule::TrailingComma, end - 1..end);
+        }
         if self.is_cut_at(end) && self.drop_unfinished(shape) {
             return self.finish(end, Ending::Cut);
         }
@@ -90,9 +102,13 @@ impl Run<'_, '_> {
     /// Removes the last scalar if the cut may have changed what it is, as `12` of `129`.
     pub(super) fn drop_unfinished(&mut self, shape: Id) -> bool {
         let wants_other = self.shape(shape).is_some_and(|shape| !shape.allows(types::STRING));
-        let is_unfinished = |node: &mut crate::tape::Node| {
-            matches!(node.tag(), Tag::Integer | Tag::Float)
-                || node.tag() == Tag::String && wants_other
+        let (text, wants_text) = (self.input.text, self.wants_text(shape));
+        let may_be_literal = |word: &str| {
+            !wants_text && ["true", "false", "null"].iter().any(|whole| whole.starts_with(word))
+        };
+        let is_unfinished = |node: &mut crate::tape::Node| match node.tag() {
+            Tag::String => wants_other || may_be_literal(&text[node.span()]),
+            tag => matches!(tag, Tag::Integer | Tag::Float),
         };
         self.tape.nodes.pop_if(is_unfinished).is_some()
     }
@@ -125,7 +141,10 @@ impl Run<'_, '_> {
     /// Whether the `#` at `at` is text, as in `Closes #482`, and starts no comment.
     pub(super) fn is_hash_text(&self, at: usize, shape: Id) -> bool {
         !self.reader.setting.strict
-            && self.shape_for(shape, types::STRING).is_some_and(wants_text)
+            && self.shape_for(shape, types::STRING).is_some_and(|shape| {
+                let has_hash = |words: &Vec<String>| words.iter().any(|word| word.contains('#'));
+                wants_text(shape) && shape.words.as_ref().is_none_or(has_hash)
+            })
             && !line::is_gap(self.input, at + 1)
     }
 
@@ -137,6 +156,8 @@ impl Run<'_, '_> {
             || input.is_end(line.content)
             || input.byte(line.content) == b'#'
             || slot.parent < 0 && setting.among_prose
+            || self.reader.frames.last().is_some_and(|frame| frame.is_list)
+                && self.is_elided_line(line)
         {
             return false;
         }
@@ -148,7 +169,7 @@ impl Run<'_, '_> {
         match self.as_entry(line, token) {
             Token::Other if is_outdented => {
                 let is_text = if setting.among_prose {
-                    self.keys_follow(line)
+                    self.keys_follow(line) || continues_sentence(input, line)
                 } else {
                     !self.is_cut_at(input.line_end(line.content))
                 };

@@ -133,6 +133,7 @@ impl Run<'_, '_> {
         let (input, node) = (self.input, self.tape.nodes.len());
         let shape = self.reader.slot.shape;
         let found = self.find_closing_quote(at, |after| {
+            let after = self.past_comma(after);
             let next = input.skip_blanks(after);
             line::is_spent(input, after)
                 && !(input.byte(next) == b'#' && self.is_hash_text(next, shape))
@@ -146,6 +147,9 @@ impl Run<'_, '_> {
         let next = line::next(input, end);
         input.settled()?;
         self.push_quoted(at, &found);
+        if let Found::Quote(..) = found {
+            self.drop_comma(end);
+        }
         match found {
             Found::Cut if self.reader.slot.is_key => {
                 self.tape.nodes.pop();

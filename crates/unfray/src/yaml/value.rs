@@ -31,7 +31,7 @@ impl Run<'_, '_> {
             b'"' | b'\'' => self.read_quoted(at),
             b'|' | b'>' => match block::Header::parse(&input.text[at..input.line_end(at)]) {
                 Some(header) => self.open_block(header, at),
-                None => self.read_signed_text(at),
+                None => self.read_crowded_block(at),
             },
             b'[' | b'{' if !self.wants_text(self.reader.slot.shape) => self.read_flow(at),
             b'&' | b'!' if self.is_property(at, self.reader.slot.shape) => {
@@ -48,6 +48,11 @@ impl Run<'_, '_> {
                 let next = line::next(input, end);
                 self.push_alias(at..end, self.reader.slot.is_key)?;
                 self.fill(node, end, next)
+            }
+            b'-' if let Some(column) = self.list_beside_key(at) => {
+                self.open(true, at, column)?;
+                self.tape.repair(Rule::Indent, at..at + 1);
+                self.enter(Token::Dash { after: at + 1 }, at, column)
             }
             b'-' | b'?' | b':' if !line::is_gap(input, at + 1) => self.read_plain(at),
             b'#' | b'[' | b'{' | b'&' | b'!' | b'*' | b'-' | b'?' | b':' | b'@' | b'`' | b'%'
@@ -96,6 +101,24 @@ impl Run<'_, '_> {
         }
     }
 
+    /// The column of the list, if the dash at `at` starts one on its key's own line.
+    fn list_beside_key(&self, at: usize) -> Option<isize> {
+        let (input, slot) = (self.input, &self.reader.slot);
+        if input.byte(at + 1) != b' ' || slot.parent < 0 || self.wants_text(slot.shape) {
+            return None;
+        }
+        let below = Line::first_filled(input, line::next(input, at));
+        let is_item = matches!(line::token(input, below.content), Token::Dash { .. });
+        let wants_list = self
+            .shape(slot.shape)
+            .is_some_and(|shape| !shape.allows(types::STRING) && shape.allows(types::ARRAY));
+        if is_item && below.column() >= slot.parent {
+            Some(below.column())
+        } else {
+            wants_list.then(|| (at - crate::text::line_start(input.text, at)) as isize)
+        }
+    }
+
     /// Reads plain text that starts with a character which YAML keeps for itself.
     pub(super) fn read_signed_text(&mut self, at: usize) -> Step {
         self.read_plain(at)?;
@@ -120,7 +143,8 @@ impl Run<'_, '_> {
             Ok((end, _)) if self.tape.depth() > self.reader.frames.len() => {
                 return self.cut_flow(end);
             }
-            Ok((end, next)) if line::is_spent(input, end) => {
+            Ok((end, next)) if line::is_spent(input, self.past_comma(end)) => {
+                self.drop_comma(end);
                 return self.fill(mark.nodes, end, next);
             }
             Ok((end, _)) => {
