@@ -48,7 +48,7 @@ impl Exchange {
                 ask = ask.compiled_schema(schema, json_schema);
             }
             if let Some(params) = question.member("params") {
-                ask = ask.params(&params.json())?;
+                ask = ask.params(&params)?;
             }
             let mut exchange = ask.start()?;
             exchange.conceal(&question.string_at("key").unwrap_or_default());
@@ -137,7 +137,7 @@ fn js_answer(answer: &Answer) -> JsValue {
     let repairs =
         repairs.map(|it| json!({"rule": it.rule().name(), "span": indexer.span(it.span())}));
     let error =
-        answer.failure.as_ref().map(|it| json!({"kind": it.kind.name(), "message": it.message}));
+        answer.error.as_ref().map(|it| json!({"kind": it.kind.name(), "message": it.message}));
     let mut json = json!({
         "text": answer.text,
         "complete": answer.is_complete(),

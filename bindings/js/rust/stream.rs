@@ -39,9 +39,15 @@ pub struct Stream {
 impl Stream {
     /// A stream that gives the finished items at the path `items`, if there is one.
     #[wasm_bindgen(constructor)]
-    pub fn new(flags: u32, slot: u32, items: Option<String>, live: LiveValue) -> Self {
+    pub fn new(
+        flags: u32,
+        slot: u32,
+        items: Option<String>,
+        live: LiveValue,
+    ) -> Result<Self, JsValue> {
         let core = extractor(flags, slot).stream();
-        Self { core: items.iter().fold(core, |core, path| core.items_at(path)), live }
+        let core = items.iter().try_fold(core, |core, path| core.items(path));
+        Ok(Self { core: core.map_err(errors::misuse)?, live })
     }
 
     /// Takes the `len` bytes in the inbox, and brings the live value up to date. Gives 0 if nothing

@@ -59,7 +59,7 @@ impl Exchange {
             ask = ask.compiled_schema(schema.core.clone(), schema.json.clone());
         }
         if let Some(params) = params {
-            ask = ask.params(params).map_err(misuse)?;
+            ask = ask.params(&Body::parse(params).map_err(misuse)?.value()).map_err(misuse)?;
         }
         let mut core = ask.start().map_err(misuse)?;
         core.conceal(key);
@@ -167,6 +167,6 @@ fn python_answer<'py>(
         crate::merge::seams(py, &answer.seams, &answer.text)?,
         PyList::new(py, rounds)?,
         tokens(answer.usage()),
-        answer.failure.as_ref().map(|failure| (failure.kind.name(), &failure.message)),
+        answer.error.as_ref().map(|failure| (failure.kind.name(), &failure.message)),
     ))
 }

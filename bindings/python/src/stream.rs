@@ -1,5 +1,6 @@
 //! `Stream`.
 
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyGenericAlias, PyString, PyType};
@@ -31,7 +32,7 @@ impl Stream {
         static CONVERTER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
         let (mut core, mut convert_item) = (extractor.get().core.stream(), None);
         if let Some(path) = items {
-            core = core.items_at(path);
+            core = core.items(path).map_err(|error| PyValueError::new_err(error.to_string()))?;
             let converter = CONVERTER.import(extractor.py(), "unfray._schema", "item_converter")?;
             convert_item = converter.call1((&extractor.get().source, path))?.extract()?;
         }

@@ -161,7 +161,8 @@ impl Args {
             ask = ask.compiled_schema(schema, json);
         }
         if let Some(params) = &self.params {
-            ask = ask.params(params).map_err(misuse)?;
+            let unusable = |error| Failure::Fault(format!("cannot use --params: {error}"));
+            ask = ask.params(&Body::parse(params).map_err(unusable)?.value()).map_err(misuse)?;
         }
         ask.check().map_err(misuse)?;
         Ok(ask)
@@ -188,10 +189,10 @@ impl Args {
         } else if let Some(failure) = live.failure {
             return Err(failure);
         }
-        let Some(failure) = &answer.failure else { return Ok(()) };
+        let Some(failure) = &answer.error else { return Ok(()) };
         let mut message = format!("{}: {}", failure.kind.name(), failure.message);
         if !is_refused {
-            _ = writeln!(std::io::stderr(), "unfray: partial result; {}", io::printable(&message));
+            io::warn(&format!("partial result; {message}"));
             return Ok(());
         }
         if !self.report && !answer.text.is_empty() {
@@ -233,7 +234,7 @@ fn open_transcript(path: &Path) -> Result<(File, String), Failure> {
 }
 
 fn record(path: &Path, prompt: &str, model: &str, answer: &Answer) -> Result<(), Failure> {
-    let response = match &answer.failure {
+    let response = match &answer.error {
         None => answer.text.clone(),
         Some(_) if answer.text.is_empty() => return Ok(()),
         // In front, since a cut reply may leave a code block open.
@@ -279,7 +280,7 @@ impl Live {
         if !text.get(same..).is_some_and(|rest| rest.starts_with(&self.printed[same..])) {
             self.printed.clear();
             io::print(|out| out.write_all(b"\n\x0c\n"))?;
-            _ = writeln!(std::io::stderr(), "unfray: the model took text back, so it starts again");
+            io::warn("the model took text back, so it starts again");
         }
         let new = &text[self.printed.len()..];
         self.printed.push_str(new);

@@ -43,6 +43,9 @@ pub struct Args {
     /// Print the growing value as the reply comes in, one JSON line an update; the last line is final
     #[arg(long, conflicts_with_all = ["all", "explain", "jsonl"])]
     stream: bool,
+    /// Print each finished item of the list at this path, such as `order.lines`, in place of the value
+    #[arg(long, value_name = "PATH", requires = "stream")]
+    items: Option<String>,
     /// Draw the reply on standard error, with each repair or the error underlined
     #[arg(long)]
     explain: bool,
@@ -62,6 +65,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
         return batch::run(args.batch, args.file.as_deref(), extractor, finish);
     }
 
+    if let Some(path) = &args.items {
+        let stream = extractor.stream().items(path);
+        let mut stream = stream.map_err(|error| Failure::Fault(error.to_string()))?;
+        let mut items = stream::Items::new(args.report);
+        stream::feed(&mut stream, args.file.as_deref(), |stream, _, _| items.print(stream))?;
+        let outcome = stream.finish(finish).map(Report::into_owned);
+        items.print(&mut stream)?;
+        return args.print("", outcome);
+    }
     if args.stream {
         let mut stream = extractor.stream();
         stream::follow(&mut stream, args.file.as_deref(), args.report)?;
@@ -93,7 +105,15 @@ impl Args {
         }
         match outcome {
             Ok(_) if self.report => Ok(()),
-            Ok(report) => io::print(|out| writeln!(out, "{}", report.value())),
+            Ok(report) => {
+                if !report.is_complete() && !self.explain {
+                    io::warn("partial result; the reply is truncated, and the value not validated");
+                }
+                match self.items {
+                    Some(_) => Ok(()),
+                    None => io::print(|out| writeln!(out, "{}", report.value())),
+                }
+            }
             Err(_) if self.report || self.explain => Err(Failure::Reported),
             Err(error) => Err(error.into()),
         }
@@ -109,17 +129,33 @@ pub fn read_schema(path: &Path) -> Result<Schema, Failure> {
 pub fn read_schema_and_json(path: &Path) -> Result<(Schema, String), Failure> {
     let text = io::read_text(Some(path))?;
     let text = text.trim_start_matches('\u{feff}');
-    let schema = if text.trim_start().starts_with('{') {
-        let json =
-            serde_json::from_str::<serde_json::Value>(text).map_err(|error| error.to_string());
-        json.and_then(|json| Schema::new(&json).map_err(|error| error.to_string()))
-            .map(|schema| (schema, text.trim().into()))
-    } else {
-        let yaml = Extractor::new().strict(true).format(Format::Yaml).report(text);
-        yaml.and_then(|yaml| Ok((Schema::new(&yaml.value())?, yaml.value().to_string())))
-            .map_err(|error| error.to_string())
+    let compile = || {
+        let json = as_json(text)?;
+        let source: serde_json::Value = serde_json::from_str(&json).map_err(not_json)?;
+        Ok((Schema::new(&source).map_err(|error| error.to_string())?, json))
     };
-    schema.map_err(|error| {
-        Failure::Fault(format!("cannot use {} as a schema: {error}", path.display()))
+    compile().map_err(|why: String| {
+        Failure::Fault(format!("cannot use {} as a schema: {why}", path.display()))
+    })
+}
+
+fn not_json(error: serde_json::Error) -> String {
+    format!("it is not valid JSON: {error}")
+}
+
+/// The JSON or YAML in a file, as JSON.
+fn as_json(text: &str) -> Result<String, String> {
+    if text.trim().is_empty() {
+        return Err("the file is empty".into());
+    } else if text.trim_start().starts_with('{') {
+        return Ok(text.trim_end().into());
+    }
+    let yaml = Extractor::new().strict(true).format(Format::Yaml);
+    let report = yaml.report_with(text, FinishReason::Stop);
+    // The reader's messages speak of replies and repairs, so only the place is passed on.
+    report.map(|report| report.value().to_string()).map_err(|error| {
+        let line = error.span().map(|span| text[..span.start].matches('\n').count() + 1);
+        let place = line.map(|line| format!(" (see line {line})")).unwrap_or_default();
+        format!("it is neither a JSON object nor valid YAML{place}")
     })
 }

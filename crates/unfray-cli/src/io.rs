@@ -1,7 +1,7 @@
 //! Files and standard streams.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -38,8 +38,25 @@ pub fn read_text(path: Option<&Path>) -> Result<String, Failure> {
 /// Writes to standard output through a buffer.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write(&mut out)?;
+    if out.get_ref().is_terminal() {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        // JSON lets these control characters stand unescaped, and a terminal obeys them.
+        for c in String::from_utf8_lossy(&bytes).chars() {
+            match c {
+                '\u{7f}'..='\u{9f}' => write!(out, "\\u{:04x}", u32::from(c))?,
+                _ => write!(out, "{c}")?,
+            }
+        }
+    } else {
+        write(&mut out)?;
+    }
     Ok(out.flush()?)
+}
+
+/// Says on standard error what the output does not show.
+pub fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "unfray: {}", printable(message));
 }
 
 /// `text` with its control characters spelt out, so that it cannot drive a terminal.

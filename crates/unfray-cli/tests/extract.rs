@@ -114,3 +114,37 @@ fn a_stream_prints_each_update_before_more_comes() {
     drop(input);
     assert_eq!(child.wait().unwrap().code(), Some(1));
 }
+
+#[test]
+fn a_partial_value_comes_with_a_warning() {
+    let (status, out, err) = extract(&["--partial"], "[1, 2");
+    assert_eq!((status, out.as_str(), err.contains("partial result")), (0, "[1]\n", true));
+    assert_eq!(extract(&["--partial"], "[1]").2, "");
+}
+
+#[test]
+fn a_broken_schema_file_is_not_called_a_reply() {
+    for (schema, words) in [
+        (" \n", "the file is empty"),
+        ("\n{\"type\": \"array\",}", "not valid JSON: trailing comma at line 2"),
+        ("type: array\ntitle: a: b\n", "nor valid YAML (see line 2)"),
+        ("// A list\n{\"type\": \"array\"}", "cannot use"),
+    ] {
+        let (status, _, err) = with_schema(schema, "[]");
+        assert!(status == 2 && err.contains(words), "{err}");
+        assert!(!err.contains("reply") && !err.contains("repair"), "{err}");
+    }
+}
+
+#[test]
+fn a_stream_prints_finished_items() {
+    let items = ["--stream", "--items", "$.steps"];
+    assert_eq!(
+        extract(&items, "{steps: [1, {a: 2}]}"),
+        (0, "1\n{\"a\":2}\n".into(), String::new())
+    );
+    assert_eq!(extract(&items, "```yaml\nsteps:\n- a\n- b\n```").1, "\"a\"\n\"b\"\n");
+    let (status, out, _) = extract(&[&items[..], &["--report"]].concat(), "{steps: [1, 2");
+    assert!(status == 1 && out.starts_with("{\"index\":0,\"item\":1}\n{\"error\""), "{out}");
+    assert_eq!(extract(&["--stream", "--items", "a["], "[]").0, 2);
+}

@@ -153,7 +153,7 @@ impl Call<'_> {
 
     /// The start of a body, on one line. The key goes first, or a part of it could stay.
     fn excerpt(&self, text: &str) -> String {
-        let text = self.exchange.without_key(text);
+        let text = self.exchange.harmless(&text.replace('\r', " "));
         let shown = &text[..text.floor_char_boundary(SHOWN_BYTES)];
         let more = if shown.len() < text.len() { "…" } else { "" };
         let words: Vec<_> = shown.split_whitespace().collect();

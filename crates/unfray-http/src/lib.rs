@@ -83,6 +83,20 @@ impl Client {
         self.run(ask, &mut |_| ControlFlow::Continue(()), &mut |_| Ok(()))
     }
 
+    /// As [`Self::ask`], asking again while `check` objects to the answer. The model is told why.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Self::ask`].
+    pub fn ask_checked<E: fmt::Display>(
+        &self,
+        ask: Ask,
+        mut check: impl FnMut(&Answer) -> Result<(), E>,
+    ) -> Result<Answer, AskError> {
+        let mut check = |answer: &Answer| check(answer).map_err(|why| why.to_string());
+        self.run(ask, &mut |_| ControlFlow::Continue(()), &mut check)
+    }
+
     /// As [`Self::ask`], showing `watch` one text that grows across all rounds. It may end the call.
     ///
     /// # Errors
@@ -102,16 +116,16 @@ impl Client {
     ///
     /// As for [`Self::ask`]. A partial result is always an error here.
     pub fn extract<T: DeserializeOwned + 'static>(&self, ask: Ask) -> Result<T, AskError> {
-        let mut check = |answer: &Answer| answer.deserialize::<T>().map(drop);
+        let check = |answer: &Answer| answer.deserialize::<T>().map(drop);
         let ask = ask.partial(false).fit_to::<T>();
-        Ok(self.run(ask, &mut |_| ControlFlow::Continue(()), &mut check)?.deserialize()?)
+        Ok(self.ask_checked(ask, check)?.deserialize()?)
     }
 
     fn run(
         &self,
         ask: Ask,
         watch: &mut dyn FnMut(Update<'_>) -> ControlFlow<()>,
-        check: &mut dyn FnMut(&Answer) -> unfray::Result<()>,
+        check: &mut dyn FnMut(&Answer) -> Result<(), String>,
     ) -> Result<Answer, AskError> {
         let endpoint = &self.endpoint;
         let mut exchange = ask.provider(endpoint.provider).server(endpoint.base()).start()?;
@@ -120,7 +134,7 @@ impl Client {
         while let Some(body) = call.exchange.request() {
             call.round(&body);
             if let Some(Err(objection)) = call.exchange.answer().map(&mut *check) {
-                call.exchange.reject(objection.message());
+                call.exchange.reject(&objection);
             }
             call.show();
         }

@@ -139,8 +139,9 @@ fn contradictory_options_are_refused() {
     assert!(Ask::new("m").system("Be brief.").start().is_err());
     assert!(numbers().format(Format::Csv).start().is_err());
     assert!(plain().native_schema(true).start().is_err());
+    assert!(numbers().native_schema(true).format(unfray::Format::Yaml).start().is_err());
     assert!(plain().max_rounds(0).start().is_err());
-    assert!(plain().params("[1]").is_err());
+    assert!(plain().params(&[1]).is_err());
     for (json, word) in
         [(r#"{"max_token": 1}"#, "max_token"), (r#"{"max_tokens": -1}"#, "max_tokens")]
     {
@@ -169,7 +170,8 @@ fn params_win_merge_and_remove() {
     let ask = plain().provider(Provider::Gemini).max_tokens(9).temperature(1.0);
     let params =
         r#"{"generationConfig": {"temperature": null, "topK": 3}, "a.b": {"z": 1, "a": 2}}"#;
-    let body = first_request(ask.params(params).unwrap());
+    let body =
+        first_request(ask.params(&unfray::provider::Body::parse(params).unwrap().value()).unwrap());
     assert!(
         body.ends_with(r#""generationConfig":{"maxOutputTokens":9,"topK":3},"a.b":{"z":1,"a":2}}"#)
     );

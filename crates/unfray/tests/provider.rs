@@ -195,3 +195,27 @@ fn messages_take_each_providers_form() {
     );
     assert!(Image::from_bytes(b"<svg/>").is_err());
 }
+
+#[test]
+fn a_choice_or_a_message_is_read_without_its_response() {
+    let message = json!({"role": "assistant", "content": "[1]"});
+    let item = json!({"type": "output_text", "text": "[1]"});
+    for part in [
+        json!({"role": "assistant", "tool_calls": [{"function": {"arguments": "[1]"}}]}),
+        json!({"role": "assistant", "content": [{"type": "tool_use", "input": [1]}]}),
+        json!({"role": "assistant", "type": "message", "content": [item]}),
+        message.clone(),
+    ] {
+        assert_eq!(Response::read(&&part).unwrap().text, "[1]", "{part}");
+    }
+    let choice = json!({"message": message, "finish_reason": "length"});
+    assert_eq!(Response::read(&&choice).unwrap().finish_reason.as_deref(), Some("length"));
+    assert_eq!(Response::read(&&json!({"role": "user", "content": "[1]"})), None);
+}
+
+#[test]
+fn a_providers_words_cannot_drive_a_terminal() {
+    let failed = json!({"error": {"message": "a\u{1b}[2J\u{7}\u{9b}"}});
+    let message = Response::read(&&failed).unwrap().reply().unwrap_err().to_string();
+    assert_eq!(message, r"the request failed: a\u{1b}[2J\u{7}\u{9b}");
+}

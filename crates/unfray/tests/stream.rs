@@ -109,7 +109,7 @@ fn items_come_out_fitted_as_they_finish() {
     let rows = json!({"type": "array", "items": {"$ref": "#/$defs/row"}});
     let schema = json!({"properties": {"rows": rows}, "$defs": {"row": {"properties": {"n": {"type": "integer", "minimum": 0}}}}});
     let mut stream =
-        Extractor::new().schema(Schema::new(&schema).unwrap()).stream().items_at("rows");
+        Extractor::new().schema(Schema::new(&schema).unwrap()).stream().items("rows").unwrap();
     let mut after = |delta| {
         stream.feed(delta).unwrap();
         std::iter::from_fn(|| stream.next_item())
@@ -171,4 +171,21 @@ fn a_row_that_first_shows_closed_still_grows() {
     let line = "{\"n\": 1}\n";
     let (last, _) = check_stream(&Extractor::new(), &line.repeat(6), &[2 * line.len()]);
     assert_eq!(last.unwrap().as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn a_path_may_be_written_as_errors_write_it_and_must_lead_to_a_list() {
+    let lists = json!({"type": "array", "items": {"type": "array"}});
+    let map = json!({"type": "object", "additionalProperties": lists});
+    let fields = json!({"a": lists, "b.c": lists, "$d": lists, "m": map, "n": {"type": "integer"}});
+    let schema = Schema::new(&json!({"type": "object", "properties": fields})).unwrap();
+    let extractor = Extractor::new().schema(schema);
+    for path in ["a.0", "$.a[0]", "a[0]", "$[\"b.c\"][0]", "$d.0", "$.m.7[0]", "A.0"] {
+        let mut stream = extractor.stream().items(path).unwrap();
+        stream.feed(r#"{"a": [[5]], "b.c": [[5]], "$d": [[5]], "m": {"7": [[5]]}}"#).unwrap();
+        assert_eq!(stream.next_item().unwrap().unwrap().1.value().to_string(), "5", "{path}");
+    }
+    for path in ["z", "$.z", "", "$", "n", "n.a", "a.b", "m", "a[", "a[*]"] {
+        assert!(extractor.stream().items(path).is_err(), "{path}");
+    }
 }

@@ -56,7 +56,7 @@ pub fn run(
     let shares_the_screen = stdio::stdout().is_terminal();
     for result in results.iter().flatten() {
         let done = result.map_err(|error| io::unreadable(file, &error))?;
-        let print = || stdio::stdout().write_all(&done.output);
+        let print = || io::print(|out| out.write_all(&done.output));
         if shares_the_screen { bar.suspend(print) } else { print() }?;
         tally.add(&done.tally);
         bar.set_message(tally.headline());

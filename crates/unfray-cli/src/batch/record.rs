@@ -84,20 +84,22 @@ impl Job {
             _ => {}
         }
 
+        let parent = field.and_then(|(_, found)| found).map(|(parent, _)| parent);
+        let beside = || FINISH_KEYS.into_iter().find_map(|key| parent?.get(key)?.as_str());
+        let beside = || beside().map(FinishReason::from);
         if let Some(response) = response {
             response.reply()?;
-            return Ok((response.text, response.finish.map(FinishReason::from)));
+            return Ok((response.text, response.finish.map(FinishReason::from).or_else(beside)));
         }
         let (path, found) = field.ok_or_else(|| {
             let advice = "name the member that holds the reply with --field";
             invalid(format!("the line is no provider's response; {advice}{}", keys_of(record)))
         })?;
-        let (parent, value) = found.ok_or_else(|| {
+        let (_, value) = found.ok_or_else(|| {
             invalid(format!("the line has no member {path:?}{}", keys_of(record)))
         })?;
-        let finish = FINISH_KEYS.into_iter().find_map(|key| parent.get(key)?.as_str());
         match value.as_str() {
-            Some(text) => Ok((text.into(), finish.map(FinishReason::from))),
+            Some(text) => Ok((text.into(), beside())),
             None if value.is_null() => {
                 Err(Error::new(ErrorKind::NotFound, format!("{path:?} is null")))
             }

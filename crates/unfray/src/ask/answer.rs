@@ -22,7 +22,7 @@ pub struct Answer {
     /// Where the rounds of the last reply meet in `text`.
     pub seams: Vec<Seam>,
     /// Why the answer is not whole. Only `partial` returns such an answer.
-    pub failure: Option<Failure>,
+    pub error: Option<Failure>,
 }
 
 /// One call to the model.
@@ -44,6 +44,7 @@ pub struct Round {
 /// Why a [`Round`] was made.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Purpose {
     /// To put the question.
     #[default]
@@ -125,7 +126,7 @@ impl Answer {
 
     /// Whether the reply is whole, and its data valid.
     pub fn is_complete(&self) -> bool {
-        self.failure.is_none()
+        self.error.is_none()
     }
 
     /// The repairs that the data needed. Their spans are in `text`.
@@ -151,7 +152,7 @@ impl Serialize for Answer {
             partial: Option<Value<'a>>,
         }
         let mut map = serializer.serialize_map(None)?;
-        match (&self.failure, self.value()) {
+        match (&self.error, self.value()) {
             (Some(Failure { kind, message }), partial) => {
                 map.serialize_entry("error", &Refused { kind: kind.name(), message, partial })?;
             }
@@ -197,7 +198,7 @@ impl AskError {
 impl From<Error> for AskError {
     fn from(error: Error) -> Self {
         let failure = Failure::from(error);
-        Self::new(failure.clone(), Answer { failure: Some(failure), ..Answer::default() })
+        Self::new(failure.clone(), Answer { error: Some(failure), ..Answer::default() })
     }
 }
 

@@ -6,7 +6,7 @@ use super::reply::Reply;
 use super::view::{Update, View};
 use super::{Answer, Ask, AskError, Failure, FailureKind, Purpose, Round, prompts, request};
 use crate::merge::{Format, Merged, OpenKind, Seam};
-use crate::provider::{Finish, Message, Part, Provider, Response, Usage};
+use crate::provider::{Finish, Message, Part, Provider, Response, Usage, printable};
 use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Stream};
 
 const DEFAULT_ROUNDS: usize = 10;
@@ -46,7 +46,7 @@ pub struct Exchange {
 }
 
 #[derive(Clone, Default)]
-struct Secret(String);
+struct Secret(Vec<String>);
 
 impl std::fmt::Debug for Secret {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -90,8 +90,13 @@ impl Exchange {
     }
 
     /// Keeps an API key out of the provider's messages, should they repeat it.
+    #[doc(hidden)]
     pub fn conceal(&mut self, key: &str) {
-        self.secret = Secret(key.into());
+        // Local servers are given stand-ins such as "x", which are in many a word.
+        let keys = &mut self.secret.0;
+        keys.extend(Some(key.trim()).filter(|key| key.len() >= 4).map(String::from));
+        // One key may be a part of another.
+        keys.sort_by_key(|key| usize::MAX - key.len());
     }
 
     /// The JSON body of the request to send next; `None` once the exchange is over.
@@ -166,7 +171,7 @@ impl Exchange {
         if !self.has_received() {
             return self.fail(why);
         }
-        let why = self.without_key(why);
+        let why = self.harmless(why);
         if let Some(round) = &mut self.round {
             round.error = Some(why);
         }
@@ -179,7 +184,7 @@ impl Exchange {
         let is_full = CONTEXT_ERRORS.iter().any(|words| lower.contains(words));
         let kind = if is_full { FailureKind::ContextFull } else { FailureKind::Provider };
         // Shortened last, or a part of the key could stay.
-        let mut message = self.without_key(why);
+        let mut message = self.harmless(why);
         message.truncate(message.floor_char_boundary(LONGEST_MESSAGE));
         self.abandon(Failure { kind, message });
     }
@@ -190,6 +195,7 @@ impl Exchange {
     }
 
     /// The stream behind the updates' values, for its edits. Each reset brings a new one.
+    #[doc(hidden)]
     pub fn live(&mut self) -> Option<&mut Stream> {
         self.view.stream()
     }
@@ -203,7 +209,7 @@ impl Exchange {
     pub fn reject(&mut self, why: &str) {
         if self.answer().is_some() {
             (self.answer.report, self.is_rejected) = (None, true);
-            self.reask(Error::new(ErrorKind::Invalid, why));
+            self.reask(Error::new(ErrorKind::Invalid, self.harmless(why)));
         }
     }
 
@@ -215,7 +221,7 @@ impl Exchange {
     pub fn finish(mut self) -> Result<Answer, AskError> {
         self.fail("the exchange was ended before its reply");
         let is_wanted = self.ask.options.partial && !self.answer.text.is_empty();
-        match self.answer.failure.clone() {
+        match self.answer.error.clone() {
             Some(failure) if !is_wanted => Err(AskError::new(failure, self.answer)),
             _ => Ok(self.answer),
         }
@@ -225,10 +231,10 @@ impl Exchange {
         self.ask.messages.iter().chain(&self.correction).chain(&self.continuation)
     }
 
-    /// `text` without the key that was given to [`Self::conceal`].
-    pub fn without_key(&self, text: &str) -> String {
-        // Local servers are given stand-ins such as "x", which are in many a word.
-        if self.secret.0.len() < 4 { text.into() } else { text.replace(&self.secret.0, "[key]") }
+    /// `text` without the keys that were given to [`Self::conceal`], and without control characters.
+    #[doc(hidden)]
+    pub fn harmless(&self, text: &str) -> String {
+        self.secret.0.iter().fold(printable(text), |text, key| text.replace(key, "[key]"))
     }
 
     /// Adds `piece` to the round, with `len` bytes of its text going to the reply.
@@ -295,7 +301,7 @@ impl Exchange {
                 "the response gives no finish reason, so the reply may be cut".into(),
             ),
         };
-        self.give_up(kind, self.without_key(&message));
+        self.give_up(kind, message);
     }
 
     /// How the round really ended, where its finish reason misleads.
@@ -400,9 +406,10 @@ impl Exchange {
     }
 
     fn reask(&mut self, error: Error) {
+        let message = self.harmless(error.message());
         let rounds = &mut self.answer.rounds;
         if let Some(last) = rounds.last_mut() {
-            last.error = Some(error.to_string());
+            last.error = Some(message);
         }
         let reasks = rounds.iter().filter(|round| round.purpose == Purpose::Reask).count();
         let most = self.ask.options.max_reasks.unwrap_or(DEFAULT_REASKS);
@@ -453,6 +460,6 @@ impl Exchange {
         let report =
             extractor.and_then(|it| it.report_with(&self.answer.text, FinishReason::Length).ok());
         self.answer.report = report.filter(|_| !self.is_rejected).map(Report::into_owned);
-        self.answer.failure = Some(Failure { kind, message });
+        self.answer.error = Some(Failure { kind, message: self.harmless(&message) });
     }
 }

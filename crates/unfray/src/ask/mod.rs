@@ -82,6 +82,16 @@ fn by_name<'de, D: Deserializer<'de>, T: std::str::FromStr<Err = Error>>(
     String::deserialize(name)?.parse().map_err(serde::de::Error::custom)
 }
 
+impl From<crate::Format> for Format {
+    fn from(format: crate::Format) -> Self {
+        match format {
+            crate::Format::Auto => Self::Auto,
+            crate::Format::Json => Self::Json,
+            crate::Format::Yaml => Self::Yaml,
+        }
+    }
+}
+
 fn misuse(message: impl ToString) -> Error {
     Error::new(ErrorKind::Invalid, message.to_string())
 }
@@ -98,6 +108,7 @@ impl Ask {
     /// # Errors
     ///
     /// `Invalid`, naming the option that is unknown or of the wrong type.
+    #[doc(hidden)]
     pub fn from_options(json: &str) -> Result<Self> {
         let body = Body::parse(json)?;
         let options =
@@ -136,18 +147,20 @@ impl Ask {
     }
 
     /// As [`Self::schema`], for a schema that was compiled from `json` earlier.
+    #[doc(hidden)]
     pub fn compiled_schema(self, schema: Schema, json: impl Into<Arc<str>>) -> Self {
         Self { schema: Some(schema), schema_json: Some(json.into()), ..self }
     }
 
-    /// More fields for each request, as the text of a JSON object. They win over the fields that
-    /// are set here, and `null` removes one.
+    /// More fields for each request, as anything that serialises as an object. They win over the
+    /// fields that are set here, and `null` removes one.
     ///
     /// # Errors
     ///
-    /// `Invalid` if `json` is not an object.
-    pub fn params(self, json: &str) -> Result<Self> {
-        let body = Body::parse(json).ok().filter(|_| json.trim_start().starts_with('{'));
+    /// `Invalid` if `fields` is not an object.
+    pub fn params(self, fields: &impl Serialize) -> Result<Self> {
+        let json = serde_json::to_string(fields).map_err(misuse)?;
+        let body = Body::parse(&json).ok().filter(|_| json.starts_with('{'));
         let body = body.ok_or_else(|| misuse("params must be a JSON object"))?;
         Ok(Self { params: Some(body.value().to_document()), ..self })
     }
@@ -159,14 +172,15 @@ impl Ask {
     }
 
     /// The base URL that requests go to. OpenAI's own servers name the token limit differently.
+    #[doc(hidden)]
     pub fn server(mut self, url: impl Into<String>) -> Self {
         self.options.server = url.into();
         self
     }
 
     /// What the reply is to be written in. JSON and YAML give a value, as a schema does.
-    pub fn format(mut self, format: Format) -> Self {
-        self.options.format = format;
+    pub fn format(mut self, format: impl Into<Format>) -> Self {
+        self.options.format = format.into();
         self
     }
 

@@ -101,6 +101,27 @@ impl Extractor {
     /// As for [`extract`].
     #[cfg(feature = "fit")]
     pub fn extract<T: DeserializeOwned + 'static>(&self, reply: &str) -> Result<T> {
+        self.extract_with(reply, FinishReason::Unknown)
+    }
+
+    /// As [`Self::extract`], for a reply whose provider says how it ended.
+    ///
+    /// ```
+    /// let extractor = unfray::Extractor::new();
+    /// assert_eq!(extractor.extract_with::<Vec<u8>>("[1, 2", "end_turn".into())?, [1, 2]);
+    /// assert!(extractor.extract_with::<Vec<u8>>("[1, 2", "max_tokens".into()).is_err());
+    /// # Ok::<(), unfray::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`extract`].
+    #[cfg(feature = "fit")]
+    pub fn extract_with<T: DeserializeOwned + 'static>(
+        &self,
+        reply: &str,
+        finish: FinishReason,
+    ) -> Result<T> {
         let traced = Schema::of::<T>();
         let builder = Builder {
             built: Cell::new(None),
@@ -109,7 +130,7 @@ impl Extractor {
         };
         let own = Wanted { validator: &builder, ..traced.wanted() };
         let wanted = self.wanted().or((!own.guide.is_any() && !self.all).then_some(own));
-        let report = self.report_for(reply, FinishReason::Unknown, wanted)?;
+        let report = self.report_for(reply, finish, wanted)?;
         match builder.built.take().filter(|_| builder.accepted.get() == 1 && report.is_complete()) {
             Some(built) => Ok(built),
             None => report.value().build().map_err(|fault| fault.to_error(reply)),

@@ -6,6 +6,7 @@ use crate::{Error, ErrorKind};
 
 /// The notation of the data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// JSON anywhere; YAML in a `yaml` fence, or where the schema's keys show it.
     #[default]
@@ -48,6 +49,7 @@ impl FromStr for Format {
 
 /// What the provider says of how a reply ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FinishReason {
     /// Nothing that helps: the text alone must show whether it was cut.
     #[default]

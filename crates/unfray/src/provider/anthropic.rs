@@ -13,7 +13,8 @@ pub fn read<'a, N: Node<'a>>(node: &N) -> Option<Response<'a>> {
     let mut pieces = Pieces::default();
     for block in content.list() {
         match block.string_at("type").as_deref() {
-            Some("text") => pieces.text(block.string_at("text")),
+            // The second is in a message of OpenAI's Responses, which has the same outline.
+            Some("text" | "output_text") => pieces.text(block.string_at("text")),
             Some("tool_use") => pieces.arguments(block.member("input")),
             _ => {}
         }

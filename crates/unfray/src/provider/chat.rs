@@ -24,11 +24,23 @@ pub fn read<'a, N: Node<'a>>(node: &N) -> Option<Response<'a>> {
     Some(Response { error, ..pieces.into_response(choice.string_at("finish_reason"), usage) })
 }
 
+/// A choice or the model's message, taken out of its completion.
+pub fn read_part<'a, N: Node<'a>>(node: &N) -> Option<Response<'a>> {
+    let inner = node.member("message");
+    let message = inner.as_ref().unwrap_or(node);
+    (message.string_at("role")? == "assistant").then_some(())?;
+    Some(pieces(message).into_response(node.string_at("finish_reason"), Usage::default()))
+}
+
 pub fn pieces<'a, N: Node<'a>>(message: &N) -> Pieces<'a> {
     let mut pieces = Pieces::default();
     if let Some(content) = message.member("content") {
         pieces.text(content.string());
-        content.list().for_each(|part| pieces.text(part.string_at("text")));
+        for part in content.list() {
+            pieces.text(part.string_at("text"));
+            // An Anthropic turn that has lost its envelope.
+            pieces.arguments(part.member("input"));
+        }
     }
     pieces.refusal(message.string_at("refusal"));
     let functions = message.list_at("tool_calls").into_iter().map(|call| call.member("function"));

@@ -16,6 +16,7 @@
 // One file a provider holds all that is known of its wire format.
 mod anthropic;
 mod chat;
+mod events;
 mod finish;
 mod gemini;
 mod message;
@@ -26,9 +27,11 @@ mod responses;
 
 use std::str::FromStr;
 
+pub use events::Events;
 pub use finish::Finish;
 pub use message::{Image, Message, Part, Role};
 pub use node::{Body, Node};
+pub(crate) use response::printable;
 pub use response::{Response, Usage};
 
 use crate::{Error, ErrorKind, Result};

@@ -62,9 +62,11 @@ impl AddAssign for Usage {
 
 impl<'a> Response<'a> {
     /// Reads a response or a line of batch output from OpenAI, Anthropic, Gemini or Ollama, or a
-    /// provider's error. `None` if `node` is none of these.
+    /// provider's error, or one choice or message out of a response. `None` if `node` is none of these.
     pub fn read(node: &impl Node<'a>) -> Option<Self> {
-        let mut response = Self::of_body(node).or_else(|| Self::of_batch_line(node))?;
+        let mut response = Self::of_body(node)
+            .or_else(|| Self::of_batch_line(node))
+            .or_else(|| chat::read_part(node))?;
         if let Some(id) = node.member("custom_id").or_else(|| node.member("key")) {
             response.id = Some(id.string().unwrap_or_else(|| id.json().into()));
         }
@@ -79,13 +81,22 @@ impl<'a> Response<'a> {
     /// Reads one event of a stream: its `text` is the next piece of the reply. An event that says
     /// nothing of the reply gives an empty response.
     pub fn read_event(node: &impl Node<'a>) -> Self {
-        let event = match node.string_at("type") {
-            Some(kind) if kind == "error" => Some(Self::failed(node)),
-            Some(kind) if kind.starts_with("response.") => responses::event(&kind, node),
-            Some(kind) => anthropic::event(&kind, node),
-            None => Self::of_body(node),
+        Self::of_event(node).unwrap_or_default()
+    }
+
+    /// `None` if `node` is no event at all.
+    pub(super) fn of_event(node: &impl Node<'a>) -> Option<Self> {
+        let kind = node.string_at("type");
+        let event = match kind.as_deref() {
+            Some("error") => Some(Self::failed(node)),
+            // The stream helper of OpenAI's SDK wraps each chunk so.
+            Some("chunk") => node.member("chunk").and_then(|chunk| chat::read(&chunk)),
+            Some(kind) if kind.starts_with("response.") => responses::event(kind, node),
+            Some("message") | None => Self::of_body(node),
+            Some(kind) => anthropic::event(kind, node),
         };
-        event.or_else(|| node.member("error").map(|_| Self::failed(node))).unwrap_or_default()
+        let event = event.or_else(|| node.member("error").map(|_| Self::failed(node)));
+        event.or_else(|| kind.map(|_| Self::default()))
     }
 
     /// What [`Extractor::report_with`] needs to know of the finish.
@@ -100,17 +111,21 @@ impl<'a> Response<'a> {
     /// `NotFound`, with the provider's words, if the request failed, the model refused, or a
     /// filter left no text.
     pub fn reply(&self) -> Result<&str> {
-        let reason = self.finish_reason.as_deref().unwrap_or_default();
-        let message = match (&self.error, &self.refusal, self.finish) {
+        self.check_served()?;
+        if self.finish == Some(Finish::Filter) && self.text.is_empty() {
+            let reason = self.finish_reason.as_deref().unwrap_or_default();
+            return Err(absent(&format!("a content filter blocked the reply ({reason})")));
+        }
+        Ok(&self.text)
+    }
+
+    pub(super) fn check_served(&self) -> Result<()> {
+        Err(absent(&match (&self.error, &self.refusal, self.finish) {
             (Some(error), ..) => format!("the request failed: {error}"),
             (_, Some(refusal), _) => format!("the model refused: {refusal}"),
             (.., Some(Finish::Refusal)) => "the model refused".into(),
-            (.., Some(Finish::Filter)) if self.text.is_empty() => {
-                format!("a content filter blocked the reply ({reason})")
-            }
-            _ => return Ok(&self.text),
-        };
-        Err(Error::new(ErrorKind::NotFound, message))
+            _ => return Ok(()),
+        }))
     }
 
     /// The data in the reply.
@@ -161,6 +176,23 @@ impl<'a> Response<'a> {
         let reason = reason.filter(|reason| !reason.is_empty());
         Self { finish: reason.as_deref().map(Finish::from), finish_reason: reason, ..self }
     }
+}
+
+fn absent(why: &str) -> Error {
+    Error::new(ErrorKind::NotFound, printable(why))
+}
+
+/// A server's words with their control characters spelt out, so that they cannot drive a terminal.
+pub(crate) fn printable(words: &str) -> String {
+    let mut safe = String::with_capacity(words.len());
+    for c in words.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
 }
 
 /// The message of an error, however deep its provider nests it.

@@ -8,6 +8,7 @@ use crate::tape::{Tag, Tape};
 ///
 /// The keeper holds a stack of containers, the root first. For [`Edit::Set`] it cuts the stack to
 /// `depth`, puts the value into the container on top, and pushes the value if it is a container.
+/// A keeper that passed over an edit would hold a wrong copy, so this list will not grow.
 #[derive(Clone, Copy, Debug)]
 pub enum Edit<'a> {
     /// There is no value any more.

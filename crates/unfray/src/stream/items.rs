@@ -1,12 +1,14 @@
 //! The finished items of one list in a stream.
 
 use super::Stream;
+use crate::error::excerpt;
 use crate::extract::Verdict;
 use crate::locate::Outcome;
 use crate::schema::Wanted;
+use crate::schema::shape::{ANY, Guide, types};
 use crate::tape::Tag;
 use crate::text::same_name;
-use crate::{Document, Result};
+use crate::{Document, Error, ErrorKind, Result};
 
 /// How far the search for the list, and then for its items, has come.
 #[derive(Clone, Debug)]
@@ -35,14 +37,61 @@ impl ItemCursor {
     }
 }
 
+/// The keys and indexes of `path`, which may be written as error messages write it.
+fn steps(path: &str) -> Option<Vec<String>> {
+    let is_rooted = |rest: &&str| rest.is_empty() || rest.starts_with(['.', '[']);
+    let (mut rest, mut steps) = (path.strip_prefix('$').filter(is_rooted).unwrap_or(path), vec![]);
+    while !rest.is_empty() {
+        let step;
+        (step, rest) = if let Some(quoted) = rest.strip_prefix("[\"") {
+            quoted.split_once("\"]")?
+        } else if let Some(index) = rest.strip_prefix('[') {
+            index.split_once(']').filter(|(index, _)| index.parse::<usize>().is_ok())?
+        } else {
+            let key = rest.strip_prefix('.').unwrap_or(rest);
+            key.split_at(key.find(['.', '[']).unwrap_or(key.len()))
+        };
+        steps.extend((!step.is_empty()).then(|| step.into()));
+    }
+    Some(steps)
+}
+
+/// The part of the schema at `step`, unless it plainly has none there.
+fn part<'a>(guide: Guide<'a>, step: &str) -> Option<Guide<'a>> {
+    let admits = |object: Guide<'_>| {
+        object.field(step).is_some()
+            || object.rest.is_some_and(|rest| rest != ANY || object.fields.is_empty())
+    };
+    match step.parse() {
+        Ok(index) if guide.allows(types::ARRAY) && !guide.knows(step) => Some(guide.item(index)),
+        _ => guide.alternatives(types::OBJECT).any(admits).then(|| guide.member(step)),
+    }
+}
+
 impl Stream {
-    /// Has [`Self::next_item`] give the items of the list at `path`: keys or indexes with dots
-    /// between, such as `order.lines`. The empty path is the root.
-    #[must_use]
-    pub fn items_at(mut self, path: &str) -> Self {
-        let path = path.split('.').filter(|step| !step.is_empty()).map(String::from).collect();
+    /// Has [`Self::next_item`] give the items of the list at `path`, such as `orders.0.lines` or
+    /// `$.orders[0].lines`. The empty path is the root.
+    ///
+    /// # Errors
+    ///
+    /// `Invalid` if `path` is no path, or the schema has no list there.
+    pub fn items(mut self, path: &str) -> Result<Self> {
+        let refuse = |why| Error::new(ErrorKind::Invalid, format!("{why} {}", excerpt(path)));
+        let path = steps(path).ok_or_else(|| refuse("the items need a path like a.b[0].c, not"))?;
+        if let Some(Wanted { guide, .. }) = self.extractor.wanted() {
+            let list = path.iter().try_fold(guide, |guide, step| part(guide, step));
+            if !list.is_some_and(|list| list.allows(types::ARRAY)) {
+                return Err(refuse("the schema has no list of items at"));
+            }
+        }
         self.items = Some(ItemCursor { path, steps: 0, at: None, given: 0, stopped: false });
-        self
+        Ok(self)
+    }
+
+    /// The keys and indexes of the path that [`Self::items`] was given.
+    #[doc(hidden)]
+    pub fn item_path(&self) -> &[String] {
+        self.items.as_ref().map_or(&[], |cursor| &cursor.path)
     }
 
     /// The next finished item with its index, fitted and validated by its part of the schema.
@@ -52,9 +101,10 @@ impl Stream {
         let (node, index) = self.next_item_node()?;
         let cursor = self.items.as_mut()?;
         let wanted = self.extractor.wanted().map(|Wanted { guide, validator }| {
-            let list = cursor.path.iter().fold(guide, |guide, step| {
-                step.parse().map_or_else(|_| guide.member(step), |index| guide.item(index))
-            });
+            let list = cursor
+                .path
+                .iter()
+                .fold(guide, |guide, step| part(guide, step).unwrap_or(guide.to(ANY)));
             Wanted { guide: list.item(index), validator }
         });
         let verdict = Verdict::on(

@@ -73,7 +73,8 @@ fn extends(earlier: unfray::Value<'_>, later: unfray::Value<'_>) -> bool {
 /// Feeds `reply` in pieces of `sizes` bytes in turn, and checks each step and the end.
 /// Gives the last live value and the number of resets.
 pub fn check_stream(extractor: &Extractor, reply: &str, sizes: &[usize]) -> (Option<Json>, usize) {
-    let (mut stream, mut mirror) = (extractor.stream().items_at(""), Mirror::default());
+    let (mut stream, mut mirror) =
+        (extractor.stream().items("").unwrap_or_else(|_| extractor.stream()), Mirror::default());
     let (mut rest, mut resets) = (reply.as_bytes(), 0);
     for (step, &size) in sizes.iter().cycle().enumerate() {
         let (piece, after) = rest.split_at(size.min(rest.len()));
