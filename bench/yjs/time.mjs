@@ -1,9 +1,9 @@
-// Times one job in Node and prints {"seconds", "text"}. Usage: node time.mjs JOB UPDATE BUDGET
+// Times one job in Node and prints {"seconds", "text"}. Usage: node time.mjs JOB UPDATE BUDGET REPLY
 
 import { readFileSync } from "node:fs";
 import { getEncoding } from "js-tiktoken";
 
-const [job, path, budget] = process.argv.slice(2);
+const [job, path, budget, reply] = process.argv.slice(2);
 const update = readFileSync(path);
 
 const ESCAPES = {
@@ -86,6 +86,19 @@ const JOBS = {
     return async () => (await renderPrompt(Features, {}, endpoint, tokenizer)).messages[0].content;
   },
 
+  // It sets the attributes, with no validation and no preview.
+  async "unchecked yjs"() {
+    const Y = await import("yjs");
+    return () => {
+      const [doc, { featureId, attributes }] = [new Y.Doc(), JSON.parse(reply).changes[0]];
+      Y.applyUpdate(doc, update);
+      const features = doc.getXmlFragment("features").toArray();
+      const feature = features.find((element) => element.getAttribute("id") === featureId);
+      for (const [name, value] of Object.entries(attributes)) feature.setAttribute(name, value);
+      return feature.toString();
+    };
+  },
+
   async serialize() {
     const { serialize } = await unfray();
     return () => serialize(update);
@@ -95,11 +108,16 @@ const JOBS = {
     const [{ assemble }, countTokens] = [await unfray(), o200k()];
     return () => assemble(update, "", { profile: "cad", budget: Number(budget), countTokens }).text;
   },
+
+  async apply() {
+    const { apply } = await unfray();
+    return () => apply(update, reply, { profile: "cad" }).preview;
+  },
 };
 
 const call = await JOBS[job]();
 let [seconds, spent, text] = [Infinity, 0, ""];
-for (let runs = 0; runs < 2 || (runs < 9 && spent < 4); runs++) {
+for (let runs = 0; runs < 1 || (runs < 200 && spent < (seconds < 0.02 ? 0.2 : 1.5)); runs++) {
   const start = process.cpuUsage();
   text = await call();
   const { user, system } = process.cpuUsage(start);

@@ -105,8 +105,9 @@ impl Document {
             .build(&build)
             .screenshot(screenshot.as_ref())
             .budget(budget);
-        let prompt =
-            self.0.assemble(&count.iter().fold(request, |request, count| request.counter(count)));
+        let prompt = self
+            .0
+            .assemble(&count.iter().fold(request, |request, count| request.count_tokens(count)));
         exception.take().map_or_else(|| thrown(prompt).map(Prompt), Err)
     }
 

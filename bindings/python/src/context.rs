@@ -106,7 +106,7 @@ impl ContextDocument {
                     .screenshot(screenshot.as_ref())
                     .budget(budget);
                 self.0.assemble(
-                    &counter.iter().fold(request, |request, counter| request.counter(counter)),
+                    &counter.iter().fold(request, |request, counter| request.count_tokens(counter)),
                 )
             });
             (prompt, exception.take())

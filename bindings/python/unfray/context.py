@@ -188,7 +188,7 @@ class Document:
         image = screenshot.encode() if isinstance(screenshot, str) else screenshot
         scaled = None if image is None else (image, screenshot_size)
         core = self._core.assemble(
-            prompt, json.dumps(selection), json.dumps(build), scaled, budget, count_tokens
+            prompt, _as_json(selection), _as_json(build), scaled, budget, count_tokens
         )
         return Prompt(**json.loads(core.json()), _core=core)
 
@@ -206,7 +206,11 @@ class Document:
 
 
 def _as_text(source: str | Mapping[str, Any]) -> str:
-    return source if isinstance(source, str) else json.dumps(source)
+    return source if isinstance(source, str) else _as_json(source)
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, allow_nan=False)
 
 
 def serialize(update: _Update, *, profile: Profile | _ProfileSource = None) -> str:

@@ -55,9 +55,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
         .build(&build)
         .screenshot(screenshot.as_ref())
         .budget(args.budget);
-    // Nothing would show the count, and loading the tokenizer is most of a run.
-    let is_counted = args.report || args.budget.is_some();
-    let prompt = document.assemble(&if is_counted { request } else { request.uncounted() })?;
+    // Only the report shows the count, and loading the tokenizer is most of a run.
+    let prompt = document.assemble(&if args.report { request } else { request.uncounted() })?;
     if let Some(path) = &args.view {
         args.source.write_beside(path, prompt.view.to_json().as_bytes())?;
     }

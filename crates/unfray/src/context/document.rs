@@ -91,7 +91,7 @@ impl Document {
         if count == 0 {
             return Err(invalid("count must be at least 1"));
         }
-        let found = index.children(index.parents[slot]).skip_while(|&sibling| sibling != slot);
+        let found = [slot].into_iter().chain(index.later_siblings(slot));
         Ok(found.take(count.min(MAX_LOOKUP)).map(|slot| xml::to_xml(&index.keyed(slot))).collect())
     }
 

@@ -1,10 +1,8 @@
 //! Which attributes point at other elements.
 
-use std::collections::HashMap;
-
-use super::Profile;
 use super::profile::Type;
-use super::tree::{Element, Index, Shape, Str, Value};
+use super::tree::{Child, Element, Index, Shape, Str, Value};
+use super::{HashMap, HashSet, Profile};
 
 /// One pointer at an element: its id, or `part:id:selector` for a part of it, such as a face.
 pub(super) struct Reference<'a> {
@@ -14,9 +12,9 @@ pub(super) struct Reference<'a> {
 
 impl<'a> Reference<'a> {
     pub fn parse(text: &'a str) -> Self {
-        match text.splitn(3, ':').collect::<Vec<_>>()[..] {
-            [part, id, _] => Self { id, part: Some(part) },
-            _ => Self { id: text, part: None },
+        match text.split_once(':').and_then(|(part, rest)| Some((part, rest.split_once(':')?.0))) {
+            Some((part, id)) => Self { id, part: Some(part) },
+            None => Self { id: text, part: None },
         }
     }
 }
@@ -33,7 +31,7 @@ pub(super) fn spelt_in(value: &Value) -> Vec<&str> {
 }
 
 /// For each tag, the attributes that refer to elements.
-pub(super) struct References(HashMap<Str, Vec<Str>>);
+pub(super) struct References(HashMap<Str, HashSet<Str>>);
 
 impl References {
     /// As the profile says; or, if it lists no elements, as the document shows.
@@ -53,16 +51,9 @@ impl References {
     /// An attribute is a reference if at least half of its values name other elements. Numbers do
     /// not count, because a quantity can equal an id by chance.
     fn infer(index: &Index) -> Self {
-        let mut votes = HashMap::<(&Str, &Str), isize>::new();
+        let mut votes = HashMap::<(&Str, &Str), isize>::default();
         for element in &index.elements {
-            let entries = element.elements().filter(|child| matches!(child.shape, Shape::Entry));
-            let entries = entries.filter(|_| !element.is_named()).filter_map(|entry| match &entry
-                .children[..]
-            {
-                [super::tree::Child::Data(value)] => Some((&entry.tag, value)),
-                _ => None,
-            });
-            for (name, value) in element.attributes.iter().chain(entries) {
+            for (name, value) in fields(element) {
                 let is_label = ["id", "name", "title", "label", "text"].contains(&&**name);
                 let Some(first) = spelt_in(value).into_iter().next().filter(|_| !is_label) else {
                     continue;
@@ -74,17 +65,27 @@ impl References {
                 *votes.entry((&element.tag, name)).or_default() += if points { 1 } else { -1 };
             }
         }
-        let mut pointing = HashMap::<Str, Vec<Str>>::new();
+        let mut pointing = HashMap::<Str, HashSet<Str>>::default();
         for ((tag, name), _) in votes.into_iter().filter(|&(_, balance)| balance >= 0) {
-            pointing.entry(tag.clone()).or_default().push(name.clone());
+            pointing.entry(tag.clone()).or_default().insert(name.clone());
         }
-        pointing.values_mut().for_each(|names| names.sort());
         Self(pointing)
     }
 
     /// The attributes of `element` that refer to elements, with their values.
-    pub fn of(&self, element: &Element) -> impl Iterator<Item = (&Str, Value)> {
-        let names = self.0.get(&element.tag).into_iter().flatten();
-        names.filter_map(|name| Some((name, element.field(name)?)))
+    pub fn of<'a>(&'a self, element: &'a Element) -> impl Iterator<Item = (&'a Str, &'a Value)> {
+        let names = self.0.get(&element.tag).into_iter();
+        names.flat_map(|names| fields(element).filter(|(name, _)| names.contains(*name)))
     }
+}
+
+/// The attributes, and what a record holds as entries because it is no scalar.
+fn fields(element: &Element) -> impl Iterator<Item = (&Str, &Value)> {
+    let entries = element
+        .elements()
+        .filter(|child| matches!(child.shape, Shape::Entry) && !element.is_named());
+    element.attributes.iter().chain(entries.filter_map(|entry| match &entry.children[..] {
+        [Child::Data(value)] => Some((&entry.tag, value)),
+        _ => None,
+    }))
 }

@@ -1,7 +1,13 @@
-//! The record of what a model was shown.
+//! The record of what a model was shown. Users store these, so the XML of version 1, with its keys,
+//! stubs and gaps, must always be read as it is today. Unknown members are passed over.
+
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::tree::Element;
+use super::tree::layout::ROOT_TAG;
+use super::xml::{self, Vocabulary};
 use super::{check_version, invalid};
 use crate::Result;
 
@@ -22,6 +28,17 @@ impl View {
     /// The XML that the prompt held.
     pub fn xml(&self) -> &str {
         &self.xml
+    }
+
+    /// The document as it was shown.
+    pub(super) fn outline(&self, vocabulary: &Vocabulary) -> Result<Arc<Element>> {
+        match xml::parse(&self.xml, 0, vocabulary) {
+            Ok((root, end)) if &*root.tag == ROOT_TAG && self.xml[end..].trim().is_empty() => {
+                Ok(root)
+            }
+            Ok(_) => Err(invalid("the view is damaged: its XML is not one <model>")),
+            Err(error) => Err(invalid(format!("the view is damaged: {error}"))),
+        }
     }
 
     /// The view as JSON, to be stored: `{"version": 1, "xml": …}`.

@@ -360,11 +360,62 @@ fn the_list_is_found_in_prose_and_never_applied_when_cut() {
 }
 
 #[test]
-fn too_many_changes_are_refused_at_once() {
-    let reply = json!({"changes": vec![modify("e1", json!({"distance": 2})); 10_001]}).to_string();
-    assert_refused(Live::cad("bracket").try_apply(&reply, None), ErrorKind::Limit, "10000 changes");
-    let change =
-        json!({"type": "modify", "featureId": "s1", "path": "points/0", "attributes": {"x": 1}});
-    let reply = json!({"changes": vec![change; 1001]}).to_string();
-    assert_refused(Live::cad("bracket").try_apply(&reply, None), ErrorKind::Limit, "1000 changes");
+fn each_change_sees_what_those_before_it_did() {
+    let live = Live::cad("bracket");
+    let view = live.view(None);
+    let point = |id: &str, x| json!({"type": "modify", "featureId": "s1", "path": format!("points/{id}"), "attributes": {"x": x}});
+    let edit = live.apply(&json!({"changes": [
+        {"type": "add", "featureId": "s1", "path": "points", "afterFeatureId": "p1", "item": {"id": "p8", "x": 0, "y": 0}},
+        {"type": "modify", "featureId": "s1", "path": "points/p8", "attributes": {"id": "p9"}},
+        modify("meta", json!({"finish": "matt"})),
+        point("p9", 1),
+        {"type": "modify", "featureId": "finish", "text": "gloss"},
+        modify("e2", json!({"distance": 1})),
+        {"type": "remove", "featureId": "e2"},
+        point("p9", 2),
+    ]}).to_string(), &view);
+    live.has(r#"{"id":"p9","x":2,"y":0},{"id":"p2""#);
+    live.has("<finish>gloss</finish>");
+    assert_eq!(edit.changes.len(), 4, "{}", edit.preview);
+    live.refuses(
+        json!([modify("s1", json!({"points": 7})), modify("e1", json!({"name": "x"}))]),
+        "change 1 (modify of s1): the content of <points> must be a JSON list",
+    );
+}
+
+#[test]
+fn a_new_field_is_not_mistaken_for_one_of_a_nested_object() {
+    let live = Live::new(|txn| {
+        let dark = Any::from_json(r#"{"colours": ["black"]}"#).unwrap();
+        txn.get_or_insert_map("theme").insert(txn, "dark", dark);
+    });
+    live.change(json!([modify("theme", json!({"colours": ["red"]}))]));
+    assert_eq!(live.json("theme"), json!({"colours": ["red"], "dark": {"colours": ["black"]}}));
+}
+
+#[test]
+fn a_change_does_not_drop_what_the_prompt_left_out() {
+    let live = Live::new(|txn| txn.get_or_insert_text("body").push(txn, &"Teh end. ".repeat(2000)));
+    let view = live.view(600);
+    let retext = |text: &str| {
+        let change = json!({"type": "modify", "featureId": "body", "text": text});
+        live.document().apply(Reply::new(&change.to_string()).view(&view))
+    };
+    assert_refused(retext(&"The end. ".repeat(90)), ErrorKind::Invalid, "only the start of <body>");
+    // The model has looked the rest up, or means to clear it.
+    for text in ["The end. ".repeat(2000), String::new()] {
+        assert_eq!(retext(&text).unwrap().changes.len(), 1);
+    }
+
+    let live = Live::cad("bracket");
+    let points =
+        |count| Vec::from_iter((1..=count).map(|n| json!({"id": format!("p{n}"), "x": n, "y": 0})));
+    let sketch = json!({"type": "sketch", "id": "s3", "plane": "xy", "points": points(900)});
+    live.change(json!([{"type": "add", "feature": sketch}]));
+    let live = live.with(Profile::default());
+    let view = live.view(3000);
+    assert!(view.xml().contains("<_gap characters"), "{}", view.xml());
+    let reply = modify("s3", json!({"points": points(100)})).to_string();
+    assert_refused(live.try_apply(&reply, &view), ErrorKind::Invalid, "only the start of <points>");
+    live.apply(r#"{"type": "remove", "featureId": "s3", "path": "points/p7"}"#, &view);
 }

@@ -1,8 +1,8 @@
-//! Profiles and views, as users write and store them.
+//! Profiles, as users write them.
 
 use serde_json::json;
 use unfray::ErrorKind;
-use unfray::context::{Profile, Request, View};
+use unfray::context::{Profile, Request};
 
 use crate::support::*;
 
@@ -62,21 +62,6 @@ fn a_template_cannot_run_for_ever_or_use_an_unknown_name() {
             Live::new(|_| {}).with(Profile::parse(&edited(BOARD, "{{ noun }}", template)).unwrap());
         assert_refused(live.document().assemble(&Request::new("")), ErrorKind::Invalid, cause);
     }
-}
-
-#[test]
-fn a_stored_view_of_version_1_stays_readable() {
-    let stored = r#"{"version":1,"xml":"<model>\n  <features>\n    <_gap count=\"7\" first=\"origin\" last=\"s2\" />\n    <extrude id=\"e2\" distance=\"15\" name=\"Bore\" op=\"cut\" sketch=\"s2\" />\n  </features>\n</model>\n"}"#;
-    let (live, view) = (Live::cad("bracket"), View::from_json(stored).unwrap());
-    assert_eq!(view.to_json(), stored);
-    live.apply(&without_line(view.xml(), "Bore"), &view);
-    assert_eq!(live.ids(), "origin xy xz yz s1 e1 s2");
-    assert_refused(
-        View::from_json(&edited(stored, ":1,", ":2,")),
-        ErrorKind::Invalid,
-        "format version 2",
-    );
-    assert_refused(View::from_json("[]"), ErrorKind::Invalid, "no view");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::io::Cursor;
 
 use serde_json::json;
 use unfray::ErrorKind;
-use unfray::context::{Profile, Request, Screenshot};
-use yrs::{Text, WriteTxn};
+use unfray::context::{Profile, Reply, Request, Screenshot};
+use yrs::{Any, Array, Text, WriteTxn, Xml, XmlElementPrelim, XmlFragment};
 
 use crate::support::*;
 
@@ -111,17 +111,25 @@ fn the_callers_counter_is_used_and_called_only_a_few_times() {
     };
     let prompt = Live::tower(3000)
         .document()
-        .assemble(&Request::new("").counter(&count).budget(2000))
+        .assemble(&Request::new("").count_tokens(&count).budget(2000))
         .unwrap();
     assert!(
         (1800..=2000).contains(&prompt.text.split_whitespace().count()) && calls.get() < 12,
         "{calls:?}"
     );
-    assert_refused(
-        Live::tower(1).document().assemble(&Request::new("").uncounted().budget(9)),
-        ErrorKind::Invalid,
-        "counts tokens",
-    );
+}
+
+#[test]
+fn an_uncounted_prompt_is_the_same_text() {
+    let document = Live::cad("bracket").document();
+    for budget in [1100, 2000, 8000] {
+        let request = Request::new("").budget(budget);
+        let uncounted = document.assemble(&request.clone().uncounted()).unwrap();
+        assert_eq!(
+            (uncounted.text, uncounted.tokens),
+            (document.assemble(&request).unwrap().text, None)
+        );
+    }
 }
 
 #[test]
@@ -132,6 +140,62 @@ fn one_long_text_is_clipped_to_the_budget() {
         assert!((750..=1000).contains(&o200k(&prompt.text)));
         assert_eq!(prompt.shrunk.clipped, ["body"]);
     }
+}
+
+#[test]
+fn very_long_ids_neither_waste_the_budget_nor_are_lost() {
+    for len in [100, 700, 5000] {
+        let id = |number: usize| format!("{}{number}", "a1-".repeat(len / 3));
+        let xml = Live::new(|txn| {
+            let features = txn.get_or_insert_xml_fragment("features");
+            for number in 0..40 {
+                let element = features.push_back(txn, XmlElementPrelim::empty("box"));
+                element.insert_attribute(txn, "id", id(number));
+            }
+        });
+        let plain = Live::new(|txn| {
+            let record = |number| Any::from_json(&json!({"id": id(number)}).to_string()).unwrap();
+            txn.get_or_insert_array("boxes").insert_range(txn, 0, (0..40).map(record));
+        });
+        for (live, budget) in [&xml, &plain]
+            .into_iter()
+            .flat_map(|live| [500, 900, 2500].map(|budget| (live, budget)))
+        {
+            let document = live.document();
+            let prompt = document.assemble(&Request::new("").budget(budget)).unwrap();
+            let (tokens, view) = (o200k(&prompt.text), &prompt.view);
+            assert!(
+                tokens <= budget && tokens * 4 >= budget * 3,
+                "{tokens} of {budget}\n{}",
+                view.xml()
+            );
+            for shown in [Some(view), None] {
+                assert_eq!(
+                    document.apply(Reply::new(view.xml()).view(shown)).unwrap().update,
+                    [0, 0]
+                );
+            }
+            let key = view.xml().rsplit("_key=\"").next().unwrap().split('"').next().unwrap();
+            assert!(document.lookup(key, 1).unwrap().contains(&id(39)));
+        }
+    }
+}
+
+#[test]
+fn ids_are_found_however_the_app_spells_its_keys() {
+    let document = Live::tower(300).document();
+    let shows = |selection, build| {
+        let request = Request::new("").selection(&selection).build(&build).budget(1500);
+        document.assemble(&request).unwrap().text.contains("<extrude id=\"e7\" distance")
+    };
+    assert!(!shows(json!(null), json!(null)));
+    for naming in [json!({"feature_id": "e7"}), json!({"id": "e7"}), json!({"featureIds": ["e7"]})]
+    {
+        assert!(
+            shows(naming.clone(), json!(null)) && shows(json!(null), json!({"errors": [naming]}))
+        );
+    }
+    assert!(shows(json!(null), json!({"featureStatus": {"e7": "Failed"}})));
 }
 
 #[test]

@@ -6,10 +6,11 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use unfray::ErrorKind;
 use unfray::context::{Document, Reply, Request};
+use yrs::updates::decoder::Decode;
 use yrs::{
     Any, Array, ArrayPrelim, In, Map, MapPrelim, Text, TextPrelim, TransactionMut, WriteTxn,
 };
-use yrs::{Xml, XmlElementPrelim, XmlFragment, XmlTextPrelim};
+use yrs::{Transact, Update, Xml, XmlElementPrelim, XmlFragment, XmlTextPrelim};
 
 use crate::support::*;
 
@@ -208,6 +209,14 @@ proptest! {
         }
         let edit = document.apply(&*document.serialize());
         prop_assert!(edit.as_ref().is_ok_and(|edit| edit.update == [0, 0]) || document.serialize() == "{}\n", "{edit:?}");
+    }
+
+    #[test]
+    fn an_edit_touches_nothing_else(update in any_update()) {
+        let live = Live::from_update(&update);
+        live.doc.get_or_insert_map("extra").insert(&mut live.doc.transact_mut(), "count", 1);
+        let edit = live.change(serde_json::json!([modify("extra", serde_json::json!({"count": 2}))]));
+        prop_assert!(edit.update.len() < 45, "{:?}", Update::decode_v1(&edit.update));
     }
 
     #[test]

@@ -1,95 +1,138 @@
 //! An outline that changes can be made to one after another, each in time that does not depend on
 //! the size of the document.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::patch::Position;
-use crate::Result;
+use super::order::{Order, Position};
 use crate::context::tree::{Child, Element, Home, Shape, Str};
 use crate::context::{Profile, invalid, list_some};
+use crate::{MAX_DEPTH, Result};
 
-/// An element's place in a [`Draft`]. The root's is 0.
+/// An element's place in a [`Draft`], which it keeps through any change. The root's is 0.
 pub(super) type Place = usize;
+
+type Names = HashMap<Str, Vec<Place>, foldhash::fast::RandomState>;
 
 struct Node {
     element: Arc<Element>,
     parent: Place,
     /// The children that stand for those of `element`, unless its content is text.
-    children: Vec<Place>,
+    children: Order,
+    /// The most levels that it has had below it.
+    height: usize,
+    is_inline: bool,
     is_removed: bool,
-    is_changed: bool,
+    /// Whether the children of `element` are out of date.
+    is_stale: bool,
 }
 
 pub(super) struct Draft<'a> {
     profile: &'a Profile,
     nodes: Vec<Node>,
-    ids: HashMap<Str, Vec<Place>>,
-    /// Handles, and the keys of maps.
-    other_names: HashMap<Str, Vec<Place>>,
+    ids: Names,
+    /// Handles, and the keys of maps. Most edits need none.
+    other_names: OnceCell<Names>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(profile: &'a Profile, root: &Arc<Element>) -> Self {
-        let mut draft =
-            Self { profile, nodes: Vec::new(), ids: HashMap::new(), other_names: HashMap::new() };
+        let (ids, other_names) = Default::default();
+        let mut draft = Self { profile, nodes: Vec::new(), ids, other_names };
         draft.register(root.clone(), 0);
         draft
     }
 
     fn register(&mut self, element: Arc<Element>, parent: Place) -> Place {
         let place = self.nodes.len();
-        if let Some(id) = element.id() {
-            self.ids.entry(id.into()).or_default().push(place);
-        }
-        let is_in_map =
-            self.nodes.get(parent).is_some_and(|parent| matches!(parent.element.shape, Shape::Map));
-        if let Some(name) = element
-            .handle()
-            .or_else(|| (is_in_map && element.is_named()).then(|| element.tag.clone()))
-        {
-            self.other_names.entry(name).or_default().push(place);
-        }
         self.nodes.push(Node {
             element,
             parent,
-            children: Vec::new(),
+            children: Order::default(),
+            height: 0,
+            is_inline: false,
             is_removed: false,
-            is_changed: false,
+            is_stale: false,
         });
-        self.register_children(place);
+        self.register_id(place);
+        let name = self.other_names.get().and_then(|_| self.other_name(place));
+        if let Some((names, name)) = self.other_names.get_mut().zip(name) {
+            names.entry(name).or_default().push(place);
+        }
+        self.register_children(place, HashMap::default());
         place
     }
 
-    fn register_children(&mut self, place: Place) {
-        let element = self.nodes[place].element.clone();
-        let children = element.blocks();
-        self.nodes[place].children =
-            children.map(|child| self.register(child.clone(), place)).collect();
+    fn register_id(&mut self, place: Place) {
+        if let Some(id) = self.nodes[place].element.id() {
+            let places = self.ids.entry(id.into()).or_default();
+            while places.pop_if(|known| self.nodes[*known].is_removed).is_some() {}
+            places.push(place);
+        }
+    }
+
+    /// Gives each child a place: the one that it has in `known`, or a new one.
+    fn register_children(&mut self, place: Place, mut known: HashMap<*const Element, Place>) {
+        let (element, mut children) = (self.nodes[place].element.clone(), Order::default());
+        for child in element.blocks() {
+            let kept = if known.is_empty() { None } else { known.remove(&Arc::as_ptr(child)) };
+            let child = kept.unwrap_or_else(|| self.register(child.clone(), place));
+            self.nodes[place].height = self.nodes[place].height.max(self.nodes[child].height + 1);
+            children.insert(child, Position::Last);
+        }
+        (self.nodes[place].children, self.nodes[place].is_inline) = (children, element.is_inline());
+        known.into_values().for_each(|gone| self.forget(gone));
+    }
+
+    fn forget(&mut self, place: Place) {
+        self.nodes[place].is_removed = true;
+        std::mem::take(&mut self.nodes[place].children).iter().for_each(|child| self.forget(child));
+    }
+
+    fn other_name(&self, place: Place) -> Option<Str> {
+        let (element, parent) = (self.head(place), self.head(self.parent(place)));
+        let is_key = place > 0 && element.is_named() && matches!(parent.shape, Shape::Map);
+        element.handle().or_else(|| is_key.then(|| element.tag.clone()))
     }
 
     /// `place` and the elements that hold it, short of the root.
     fn lineage(&self, place: Place) -> impl Iterator<Item = Place> {
-        std::iter::successors(Some(place), |&place| Some(self.nodes[place].parent))
+        std::iter::successors(Some(place), |&place| Some(self.parent(place)))
             .take_while(|&place| place > 0)
     }
 
-    fn named(&self, names: &HashMap<Str, Vec<Place>>, name: &str) -> Vec<Place> {
-        let places = names.get(name).into_iter().flatten().copied();
-        places
-            .filter(|&place| self.lineage(place).all(|place| !self.nodes[place].is_removed))
-            .collect()
+    fn with_id(&self, id: &str) -> Vec<Place> {
+        let places = self.ids.get(id).into_iter().flatten().copied();
+        places.filter(|&place| self.holds(place) && self.head(place).id() == Some(id)).collect()
+    }
+
+    fn with_other_name(&self, name: &str) -> Vec<Place> {
+        let names = self.other_names.get_or_init(|| {
+            let mut names = Names::default();
+            let named = |place| Some((self.other_name(place)?, place));
+            for (name, place) in (0..self.nodes.len()).filter_map(named) {
+                names.entry(name).or_default().push(place);
+            }
+            names
+        });
+        names.get(name).into_iter().flatten().copied().filter(|&place| self.holds(place)).collect()
+    }
+
+    /// Whether the element is still there.
+    pub fn holds(&self, place: Place) -> bool {
+        !self.nodes[place].is_removed
     }
 
     pub fn contains(&self, name: &str) -> bool {
-        !(self.named(&self.ids, name).is_empty() && self.named(&self.other_names, name).is_empty())
+        !(self.with_id(name).is_empty() && self.with_other_name(name).is_empty())
     }
 
     /// The one element with this id, handle or key.
     pub fn find(&self, name: &str) -> Result<Place> {
-        let mut places = self.named(&self.ids, name);
+        let mut places = self.with_id(name);
         if places.is_empty() {
-            places = self.named(&self.other_names, name);
+            places = self.with_other_name(name);
         }
         let section = places.iter().copied().find(|&place| self.nodes[place].parent == 0);
         let noun = &self.profile.spec.noun;
@@ -114,8 +157,17 @@ impl<'a> Draft<'a> {
         &self.nodes[place].element
     }
 
+    /// Whether the element holds text or data, and so has no children in the draft.
+    pub fn is_inline(&self, place: Place) -> bool {
+        self.nodes[place].is_inline
+    }
+
     pub fn parent(&self, place: Place) -> Place {
         self.nodes[place].parent
+    }
+
+    pub fn children(&self, place: Place) -> impl Iterator<Item = Place> {
+        self.nodes[place].children.iter()
     }
 
     /// The list that a new element goes into when a change names none.
@@ -123,15 +175,11 @@ impl<'a> Draft<'a> {
         let is_list = |&place: &Place| {
             matches!(self.head(place).shape, Shape::Fragment | Shape::List | Shape::Ordered)
         };
-        let lists: Vec<Place> = self.nodes[0].children.iter().copied().filter(is_list).collect();
+        let lists: Vec<Place> = self.children(0).filter(is_list).collect();
         let main =
             lists.iter().find(|&&place| *self.head(place).tag == self.profile.spec.layout.elements);
         main.or(lists.first().filter(|_| lists.len() == 1)).copied().ok_or_else(|| {
-            let parts = list_some(
-                self.nodes[0].children.iter().map(|&place| &self.head(place).tag),
-                8,
-                ", ",
-            );
+            let parts = list_some(self.children(0).map(|place| &self.head(place).tag), 8, ", ");
             invalid(format!(
                 "say with parentId where the new element goes; the document has: {parts}"
             ))
@@ -139,106 +187,105 @@ impl<'a> Draft<'a> {
     }
 
     /// The element as it now is.
-    pub fn element(&self, place: Place) -> Arc<Element> {
-        let node = &self.nodes[place];
-        if !node.is_changed || node.element.is_inline() {
-            return node.element.clone();
+    pub fn element(&mut self, place: Place) -> Arc<Element> {
+        if std::mem::take(&mut self.nodes[place].is_stale) {
+            let places: Vec<Place> = self.children(place).collect();
+            let children = places.into_iter().map(|child| Child::Element(self.element(child)));
+            let children = children.collect();
+            self.nodes[place].element = self.head(place).with_children(children).into();
         }
-        let children = node.children.iter().map(|&child| Child::Element(self.element(child)));
-        node.element.with_children(children.collect()).into()
+        self.nodes[place].element.clone()
     }
 
-    fn touch(&mut self, place: Place) {
-        for place in self.lineage(place).chain([0]).collect::<Vec<_>>() {
-            self.nodes[place].is_changed = true;
+    /// Notes that `place` is new or different in all that hold it.
+    fn touch(&mut self, mut place: Place) {
+        while place > 0 {
+            let height = self.nodes[place].height + 1;
+            place = self.parent(place);
+            let holder = &mut self.nodes[place];
+            (holder.is_stale, holder.height) = (true, holder.height.max(height));
         }
     }
 
+    /// Puts `element`, which is made from what [`element`](Self::element) gave, in its place.
     pub fn replace(&mut self, place: Place, element: Arc<Element>) {
-        let parent = self.parent(place);
-        let at = self.position(place);
-        self.nodes[place].is_removed = true;
-        self.nodes[parent].children[at] = self.register(element, parent);
-        self.touch(parent);
+        let known = self.children(place).map(|child| (&raw const *self.head(child), child));
+        let (known, has_new_id) = (known.collect(), element.id() != self.head(place).id());
+        self.nodes[place].element = element;
+        if has_new_id {
+            self.register_id(place);
+        }
+        self.register_children(place, known);
+        self.touch(place);
     }
 
-    fn position(&self, place: Place) -> usize {
-        self.nodes[self.parent(place)]
-            .children
-            .iter()
-            .rposition(|&sibling| sibling == place)
-            .unwrap_or_default()
+    fn unlink(&mut self, place: Place) {
+        let parent = self.parent(place);
+        self.nodes[parent].children.remove(place);
+        self.touch(place);
     }
 
     pub fn remove(&mut self, place: Place) {
-        let (parent, at) = (self.parent(place), self.position(place));
-        self.nodes[parent].children.remove(at);
-        self.nodes[place].is_removed = true;
-        self.touch(parent);
+        self.unlink(place);
+        self.forget(place);
     }
 
-    /// The index in `parent` that `position` stands for. Nothing goes before or among the built-ins.
-    fn index(&self, parent: Place, position: Position) -> Result<usize> {
-        let siblings = &self.nodes[parent].children;
-        let at = match position {
-            Position::First => 0,
-            Position::After(name) => self.position(self.find(name)?) + 1,
-            Position::Last => siblings.len(),
+    /// Puts `place` into `parent`. Nothing else goes before or among the built-ins.
+    fn link(&mut self, place: Place, parent: Place, position: Position<Place>) -> Result<()> {
+        if self.is_inline(parent) {
+            let label = self.head(parent).label();
+            return Err(invalid(format!("{label} holds text, so edit it as XML")));
+        }
+        if self.lineage(parent).count() + self.nodes[place].height > MAX_DEPTH {
+            return Err(invalid(format!("elements cannot nest more than {MAX_DEPTH} deep")));
+        }
+        let is_built_in = |place: &Place| self.profile.is_built_in(self.head(*place));
+        let built_ins: Vec<Place> = self.children(parent).take_while(is_built_in).collect();
+        let is_too_early = match position {
+            Position::First => true,
+            Position::After(sibling) => built_ins.contains(&sibling),
+            Position::Last => false,
         };
-        Ok(at.max(
-            siblings
-                .iter()
-                .take_while(|&&place| self.profile.is_built_in(self.head(place)))
-                .count(),
-        ))
+        let last = built_ins.last().filter(|_| is_too_early && !is_built_in(&place));
+        self.nodes[parent].children.insert(place, last.copied().map_or(position, Position::After));
+        self.nodes[place].parent = parent;
+        self.touch(place);
+        Ok(())
     }
 
     pub fn insert(
         &mut self,
-        parent: Place,
-        position: Position,
         element: Arc<Element>,
+        parent: Place,
+        position: Position<Place>,
     ) -> Result<()> {
-        if self.head(parent).is_inline() {
-            return Err(invalid(format!(
-                "{} holds text, so edit it as XML",
-                self.head(parent).label()
-            )));
-        }
-        if self.lineage(parent).count() >= crate::MAX_DEPTH {
-            return Err(invalid(format!(
-                "elements cannot nest more than {} deep",
-                crate::MAX_DEPTH
-            )));
-        }
-        let at = self.index(parent, position)?;
         let place = self.register(element, parent);
-        self.nodes[parent].children.insert(at, place);
-        self.touch(parent);
-        Ok(())
+        self.link(place, parent, position)
     }
 
-    pub fn reorder(&mut self, place: Place, parent: Place, position: Position) -> Result<()> {
-        let (label, element) = (self.head(place).label(), self.element(place));
-        if matches!(position, Position::After(name) if self.find(name)? == place)
+    pub fn reorder(
+        &mut self,
+        place: Place,
+        parent: Place,
+        position: Position<Place>,
+    ) -> Result<()> {
+        let element = self.head(place);
+        if matches!(position, Position::After(sibling) if sibling == place)
             || self.lineage(parent).any(|holder| holder == place)
         {
-            return Err(invalid(format!("{label} cannot go after or inside itself")));
+            return Err(invalid(format!("{} cannot go after or inside itself", element.label())));
         }
         let is_xml = |place| matches!(self.head(place).shape, Shape::Xml | Shape::Fragment);
         if element.is_named()
             || matches!(self.head(parent).shape, Shape::Map)
             || is_xml(place) != is_xml(parent)
         {
-            return Err(invalid(format!("{label} cannot be moved there")));
+            return Err(invalid(format!("{} cannot be moved there", element.label())));
         }
-        let is_sibling = parent == self.parent(place);
-        if is_sibling && self.index(parent, position)?.wrapping_sub(self.position(place)) <= 1 {
-            return Ok(());
+        if let Home::Stored(id) = element.home {
+            Arc::make_mut(&mut self.nodes[place].element).home = Home::Moved(id);
         }
-        self.remove(place);
-        // It is this element that is made anew, and not the neighbours that it passes.
-        let home = if let Home::Stored(id) = element.home { Home::Moved(id) } else { element.home };
-        self.insert(parent, position, Element { home, ..Element::clone(&element) }.into())
+        self.unlink(place);
+        self.link(place, parent, position)
     }
 }

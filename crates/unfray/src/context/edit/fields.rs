@@ -1,21 +1,26 @@
 //! An element as one JSON object, whether it keeps a field as an attribute, as an entry or as the
 //! JSON text of a child.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::habits::Habits;
-use super::merge::inline;
+use super::merge::atoms;
 use crate::Result;
 use crate::context::invalid;
-use crate::context::tree::{
-    Child, Element, Fields, Home, Shape, Str, Value, attribute_order, layout,
-};
+use crate::context::tree::{Child, Element, Fields, Home, Shape, Str, Value, layout, sort_fields};
 
 /// The suffix of a map that files a list's items by their ids.
 pub(super) const BY_ID: &str = "ById";
 
+/// The map in which a record keeps its lists, where the document has no example.
+pub(super) const LISTS_KEY: &str = "data";
+
+/// The most fields of an object that a filed list is looked for in. A larger one is no record.
+const MOST_HOLDERS: usize = 64;
+
 /// Whether `child` is a field of its parent rather than an element in its own right.
-fn is_field(child: &Element) -> bool {
+pub(super) fn is_field(child: &Element) -> bool {
     match child.shape {
         Shape::Entry => true,
         Shape::Xml => child.attributes.is_empty() && child.plain_text().is_some(),
@@ -45,27 +50,37 @@ pub(super) fn fields_of(element: &Element) -> Fields {
     fields
 }
 
-/// The keys that lead from `fields` to what a reply or a profile calls `name`. A list such as
-/// `points` may be kept as `pointsById`, and either may be inside another map, such as `data`.
+/// The keys that lead from `fields` to what a reply or a profile calls `name`.
 pub(super) fn locate(fields: &Fields, name: &str) -> Option<Vec<Str>> {
-    let filed = format!("{name}{BY_ID}");
-    let key_in =
-        |fields: &Fields, name: &str| fields.get_key_value(name).map(|(key, _)| key.clone());
-    key_in(fields, name).or_else(|| key_in(fields, &filed)).map(|key| vec![key]).or_else(|| {
-        fields.iter().find_map(|(outer, value)| {
-            let inner = value.as_map()?;
-            let list = key_in(inner, name).filter(|key| !inner[key].is_scalar());
-            Some(vec![outer.clone(), list.or_else(|| key_in(inner, &filed))?])
-        })
+    spellings(name, fields.keys(), |keys| follow(fields, keys).map(Value::is_scalar))
+}
+
+fn follow<'a>(fields: &'a Fields, keys: &[Str]) -> Option<&'a Value> {
+    keys[1..].iter().try_fold(fields.get(&keys[0])?, |value, key| value.get(key))
+}
+
+/// [`locate`] in an object with these `keys`. A list such as `points` may be inside `data`, or be
+/// kept as `pointsById`, here or inside another map. `probe` says whether some keys lead to a scalar.
+pub(super) fn spellings<'a>(
+    name: &str,
+    keys: impl Iterator<Item = &'a Str>,
+    probe: impl Fn(&[Str]) -> Option<bool>,
+) -> Option<Vec<Str>> {
+    let found = |keys: &[Str]| probe(keys).map(|_| keys.to_vec());
+    found(&[name.into()]).or_else(|| {
+        let (filed, in_data) =
+            (Str::from(name.to_owned() + BY_ID), [LISTS_KEY.into(), name.into()]);
+        let mut holders = keys.take(MOST_HOLDERS);
+        found(std::slice::from_ref(&filed))
+            .or_else(|| (probe(&in_data) == Some(false)).then(|| in_data.into()))
+            .or_else(|| holders.find_map(|holder| found(&[holder.clone(), filed.clone()])))
     })
 }
 
 /// The items of the list `name` in `fields`: `None` if there is no such list, and an error if what
 /// stands in its place is no list.
 pub(super) fn items_of(fields: &Fields, name: &str) -> Option<Result<Vec<Value>, ()>> {
-    let path = locate(fields, name)?;
-    let list = path[1..].iter().try_fold(&fields[&path[0]], |value, key| value.get(key))?;
-    Some(match list {
+    Some(match follow(fields, &locate(fields, name)?)? {
         Value::List(_, items) => Ok(items.to_vec()),
         Value::Map(_, items) if items.iter().all(|(key, item)| item.id() == Some(key)) => {
             Ok(items.values().cloned().collect())
@@ -79,26 +94,55 @@ pub(super) fn items_of(fields: &Fields, name: &str) -> Option<Result<Vec<Value>,
 }
 
 impl Habits<'_> {
-    /// Sets the field `name` of `element`, or removes it, wherever the element keeps it.
-    pub fn set(&self, element: &mut Element, name: &Str, given: Option<&Value>) -> Result<()> {
-        let is_child = |child: &Child| {
-            child.as_element().is_some_and(|child| child.tag == *name && is_field(child))
-        };
-        let at = element
-            .children
-            .iter()
-            .position(is_child)
-            .filter(|_| !element.attributes.contains_key(name));
-        let Some(given) = given else {
-            element.attributes.shift_remove(name);
-            at.map(|at| element.children.remove(at));
-            return Ok(());
-        };
-        let old_child = at.and_then(|at| element.children[at].as_element());
-        let child = match element.shape {
+    /// Sets these fields of `element`, or removes them, wherever the element keeps them.
+    pub fn set<'v>(
+        &self,
+        element: &mut Element,
+        fields: impl IntoIterator<Item = (&'v Str, Option<&'v Value>)>,
+    ) -> Result<()> {
+        let mut children: Vec<Option<Child>> = element.children.drain(..).map(Some).collect();
+        let mut places = HashMap::new();
+        for (at, child) in children.iter().enumerate().rev() {
+            let child = child.as_ref().and_then(Child::as_element);
+            let child =
+                child.filter(|child| is_field(child) || matches!(element.shape, Shape::Map));
+            places.extend(child.map(|child| (child.tag.clone(), at)));
+        }
+        for (name, given) in fields {
+            let at = places.get(name).copied().filter(|_| !element.attributes.contains_key(name));
+            let old = at.and_then(|at| children[at].take());
+            let new = match given {
+                Some(given) => {
+                    self.set_one(element, name, given, old.as_ref().and_then(Child::as_element))?
+                }
+                None => element.attributes.swap_remove(name).and(None),
+            };
+            match at {
+                Some(at) => children[at] = new,
+                None => children.push(new),
+            }
+            // Messages name the element by its id, which must be first for that.
+            if &**name == "id" {
+                sort_fields(&mut element.attributes);
+            }
+        }
+        sort_fields(&mut element.attributes);
+        element.children = children.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    /// Sets the attribute `name`, or gives the child that holds the field in place of `old_child`.
+    fn set_one(
+        &self,
+        element: &mut Element,
+        name: &Str,
+        given: &Value,
+        old_child: Option<&Arc<Element>>,
+    ) -> Result<Option<Child>> {
+        Ok(match element.shape {
             Shape::Record { .. } if &**name == "type" && !element.attributes.contains_key(name) => {
                 element.tag = given.text().into();
-                return Ok(());
+                None
             }
             Shape::Xml | Shape::Fragment
                 if old_child.is_some() || self.is_list(element, name, given) =>
@@ -107,7 +151,7 @@ impl Habits<'_> {
                 let child = old_child.map_or_else(blank, |child| Element::clone(child));
                 Some(Child::Element(self.with_content(&child, given)?.into()))
             }
-            Shape::Map if element.child(name).is_some_and(|child| !is_field(child)) => {
+            Shape::Map if old_child.is_some_and(|child| !is_field(child)) => {
                 return Err(invalid(format!(
                     "{name} in {} holds elements; change those by their ids",
                     element.label()
@@ -125,13 +169,9 @@ impl Habits<'_> {
                     ref shape => matches!(shape, Shape::Map),
                 };
                 if is_entry {
-                    element.attributes.shift_remove(name);
+                    element.attributes.swap_remove(name);
                 } else {
-                    element.attributes.insert_sorted_by(
-                        name.clone(),
-                        value.clone(),
-                        |a, _, b, _| attribute_order(a, b),
-                    );
+                    element.attributes.insert(name.clone(), value.clone());
                 }
                 is_entry.then(|| layout::entry(name, &value))
             }
@@ -141,13 +181,7 @@ impl Habits<'_> {
                     element.label()
                 )));
             }
-        };
-        match (at, child) {
-            (Some(at), Some(child)) => element.children[at] = child,
-            (Some(at), None) => _ = element.children.remove(at),
-            (None, child) => element.children.extend(child),
-        }
-        Ok(())
+        })
     }
 
     /// Whether XML elements of this type keep the field `name` as a child.
@@ -178,15 +212,13 @@ impl Habits<'_> {
         if let [Child::Data(old)] = &element.children[..] {
             return Ok(element.with_data(self.field(element, &element.tag, given, Some(old))?));
         }
-        let example = self.elements.get(&*element.tag).and_then(|example| self.data_of(example));
+        let example = self.data_of_first(&element.tag);
         let old = element.data();
         match data.filter(|_| {
             given.as_str().is_none() || stored.is_some() || (old.is_none() && example.is_some())
         }) {
             Some(data) if old.as_ref() == Some(data) => Ok(element.clone()),
-            Some(data) => {
-                Ok(element.with_data(self.conform(data, old.as_ref(), example.as_ref())?))
-            }
+            Some(data) => Ok(element.with_data(self.conform(data, old.as_ref(), example)?)),
             None if !element.is_inline()
                 && element.elements().any(|child| !child.children.is_empty()) =>
             {
@@ -195,7 +227,7 @@ impl Habits<'_> {
                     element.label()
                 )))
             }
-            None => Ok(element.with_children(inline::retext(&element.children, &given.text()))),
+            None => Ok(element.with_children(atoms::retext(&element.children, &given.text()))),
         }
     }
 

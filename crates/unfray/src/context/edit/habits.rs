@@ -1,29 +1,37 @@
 //! How a document stores its values. A reply spells everything as text or plain JSON, and the app
 //! expects a number where it keeps numbers and a `Y.Map` where it keeps those.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::merge::{data, inline};
+use super::fields::fields_of;
+use super::merge::{atoms, data};
 use crate::Result;
 use crate::context::diff::{hunks, kept};
 use crate::context::profile::{Rule, Type};
 use crate::context::references::Reference;
 use crate::context::tree::{Child, Element, Fields, Home, Shape, Str, Text, Value};
 use crate::context::xml::Vocabulary;
-use crate::context::{Profile, invalid, shorten};
+use crate::context::{HashMap, HashSet, Profile, invalid, shorten};
 
 pub(super) struct Habits<'a> {
     pub profile: &'a Profile,
     pub vocabulary: Vocabulary,
     /// For each tag, its first element.
-    pub elements: HashMap<&'a str, &'a Element>,
+    firsts: HashMap<&'a str, First<'a>>,
     /// For each name of a field, its first value under each tag.
-    fields: HashMap<&'a str, indexmap::IndexMap<&'a str, &'a Value>>,
+    fields: HashMap<&'a str, indexmap::IndexMap<&'a str, &'a Value, foldhash::fast::RandomState>>,
     /// The attributes that are null somewhere.
     nullable: HashSet<&'a str>,
     /// The tags that somewhere hold text which cannot be JSON.
     prose: HashSet<&'a str>,
+}
+
+/// The element that others of its type are made like. What it holds is read once, if at all.
+struct First<'a> {
+    element: &'a Element,
+    fields: OnceCell<Fields>,
+    data: OnceCell<Option<Value>>,
 }
 
 impl<'a> Habits<'a> {
@@ -31,21 +39,25 @@ impl<'a> Habits<'a> {
         let mut habits = Self {
             profile,
             vocabulary: Vocabulary::default(),
-            elements: HashMap::new(),
-            fields: HashMap::new(),
-            nullable: HashSet::new(),
-            prose: HashSet::new(),
+            firsts: HashMap::default(),
+            fields: HashMap::default(),
+            nullable: HashSet::default(),
+            prose: HashSet::default(),
         };
         for (tag, kind) in &profile.spec.elements {
             let names = [tag].into_iter().chain(kind.lists.keys());
-            habits.vocabulary.tags.extend(names.map(|name| (name.as_str().into(), HashSet::new())));
+            habits
+                .vocabulary
+                .tags
+                .extend(names.map(|name| (name.as_str().into(), HashSet::default())));
         }
         habits.learn(outline);
         habits
     }
 
     fn learn(&mut self, element: &'a Element) {
-        self.elements.entry(&element.tag).or_insert(element);
+        let (fields, data) = Default::default();
+        self.firsts.entry(&element.tag).or_insert(First { element, fields, data });
         for (name, value) in &element.attributes {
             self.learn_field(&element.tag, name, value);
         }
@@ -99,6 +111,17 @@ impl<'a> Habits<'a> {
             }
         };
         element.data().filter(|data| is_data && !data.is_scalar())
+    }
+
+    /// The fields of the first element with this tag.
+    pub fn fields_of_first(&self, tag: &str) -> Option<&Fields> {
+        self.firsts.get(tag).map(|first| first.fields.get_or_init(|| fields_of(first.element)))
+    }
+
+    /// The data of the first element with this tag.
+    pub fn data_of_first(&self, tag: &str) -> Option<&Value> {
+        let first = self.firsts.get(tag)?;
+        first.data.get_or_init(|| self.data_of(first.element)).as_ref()
     }
 
     /// A value that this field has in another element of the type; or, failing that, a number or a
@@ -223,7 +246,7 @@ impl<'a> Habits<'a> {
             (Value::String(text), Some(Value::Text(like))) => {
                 let blank = || Text { is_xml: like.is_xml, ..Text::default() };
                 let before = if old.is_some() { Text::clone(like) } else { blank() };
-                Value::Text(inline::retext_one(before, text).into())
+                Value::Text(atoms::retext_one(before, text).into())
             }
             // In JSON the quotes may be meant. A profile says that the types here are fixed.
             (_, Some(like)) if self.profile.is_strict() && given.as_str().is_some() => {
@@ -258,7 +281,8 @@ impl<'a> Habits<'a> {
 fn counterparts<'v>(before: &'v [Value], items: &[Value]) -> Vec<Option<&'v Value>> {
     let name = |item: &Value| item.id().map_or_else(|| item.json(), Into::into);
     let hunks = hunks(before.iter().map(name), items.iter().map(name));
-    let mut found = vec![None; items.len()];
+    let by_id: HashMap<_, _> = before.iter().filter_map(|old| Some((old.id()?, old))).collect();
+    let mut found: Vec<_> = items.iter().map(|item| by_id.get(item.id()?).copied()).collect();
     let replaced = hunks.iter().flat_map(|hunk| hunk.old.clone().zip(hunk.new.clone()));
     let replaced = replaced.filter(|&(from, to)| before[from].id().or(items[to].id()).is_none());
     for (from, to) in kept(&hunks, before.len()).chain(replaced) {

@@ -2,12 +2,12 @@
 //! validated, and only then is anything written.
 
 mod changes;
-mod clash;
 mod draft;
 mod fields;
+mod gate;
 mod habits;
 mod merge;
-mod patch;
+mod order;
 mod preview;
 mod reply;
 mod validate;
@@ -22,7 +22,7 @@ pub use preview::{Change, ChangeKind};
 use reply::Proposal;
 
 use super::tree::{Element, Index, Value};
-use super::{Document, View, invalid, xml, yjs};
+use super::{Document, View, yjs};
 use crate::{FinishReason, Result};
 
 /// A model's reply, and what is known about it.
@@ -85,10 +85,7 @@ impl Document {
         let reply = reply.into();
         let (layout, old) = (&self.profile.spec.layout, self.outline());
         let habits = Habits::new(&self.profile, old);
-        let shown = reply.view.map(|view| xml::parse(view.xml(), 0, &habits.vocabulary));
-        let shown =
-            shown.transpose().map_err(|error| invalid(format!("the view is damaged: {error}")))?;
-        let shown = shown.map(|(root, _)| root);
+        let shown = reply.view.map(|view| view.outline(&habits.vocabulary)).transpose()?;
 
         let mut merger = Merger::new(&habits);
         let proposal = reply::read(reply, &habits.vocabulary)?;
@@ -99,7 +96,7 @@ impl Document {
         };
         let index = Index::new(&new);
         if let (Proposal::Json(_), Some(shown)) = (&proposal, &shown) {
-            clash::check(&merger, shown, self.index(), &index)?;
+            changes::clash::check(&merger, shown, self.index(), &index)?;
         }
         validate::validate(self, &index)?;
 
@@ -139,32 +136,5 @@ impl Document {
             None,
         )?;
         Ok(self.profile.spec.layout.outline(merged.as_map().unwrap_or(&self.roots)))
-    }
-
-    /// The state, with a gate on a removed element moved so that the same elements stay unbuilt.
-    fn with_gate_kept(&self, state: &Value, new: &Index, changes: &mut Vec<Change>) -> Value {
-        let (key, old) = (&*self.profile.spec.layout.gate, self.index());
-        let gate = state.get(key).and_then(Value::as_id).filter(|id| new.by_id(id).is_none());
-        let (Some(slot), Value::Map(home, fields)) = (gate.and_then(|id| old.by_id(id)), state)
-        else {
-            return state.clone();
-        };
-        let later = old.children(old.parents[slot]).filter(|&sibling| sibling > slot);
-        let first_unbuilt = later.filter_map(|slot| new.by_id(old.elements[slot].id()?)).next();
-        let list = first_unbuilt
-            .map(|slot| new.parents[slot])
-            .or_else(|| new.find(&old.elements[old.parents[slot]].name()));
-        let built = list
-            .into_iter()
-            .flat_map(|list| new.children(list))
-            .take_while(|&slot| Some(slot) != first_unbuilt);
-        let gate = built
-            .filter_map(|slot| new.elements[slot].id())
-            .last()
-            .map_or(Value::Null, Value::from);
-        changes.push(Change::of_state(key, &fields[key], &gate));
-        let mut fields = fields.clone();
-        Arc::make_mut(&mut fields).insert(key.into(), gate);
-        Value::Map(*home, fields)
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::merge::data::members_of;
-use crate::context::diff::{hunks, kept};
+use crate::context::diff::staying;
 use crate::context::tree::{Element, Fields, Home, Shape, Str, Value};
 use crate::context::{shorten, xml};
 
@@ -150,14 +150,7 @@ fn compare_children(old: &Element, new: &Element, owner: Option<&Element>, out: 
         out.push(Change::new(ChangeKind::Remove, &element.name(), &what));
     }
     let has_order = !matches!(new.shape, Shape::Map | Shape::Record { .. });
-    let mut stays = vec![!has_order; after.len()];
-    let is_moved = |at: usize| {
-        matches!(after[at].home, Home::Moved(_))
-            && sources[at].is_some_and(|from| before[from].tag == after[at].tag)
-    };
-    let places = (0..after.len()).map(|at| sources[at].filter(|_| !is_moved(at)));
-    kept(&hunks((0..before.len()).map(Some), places), before.len())
-        .for_each(|(_, at)| stays[at] = true);
+    let stays = staying(&sources, |_| 1, |at| matches!(after[at].home, Home::Moved(_)));
     for (at, element) in after.iter().enumerate() {
         let place = || match at.checked_sub(1) {
             Some(previous) if has_order => format!("after {}", after[previous].label()),
@@ -173,7 +166,7 @@ fn compare_children(old: &Element, new: &Element, owner: Option<&Element>, out: 
             out.push(Change::new(ChangeKind::Add, &element.name(), &what));
             continue;
         };
-        if !stays[at] {
+        if has_order && !stays[at] {
             out.push(Change::new(
                 ChangeKind::Reorder,
                 &element.name(),

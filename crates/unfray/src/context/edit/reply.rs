@@ -1,5 +1,6 @@
 //! Finding the edit in a reply.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::Reply;
@@ -155,11 +156,16 @@ fn tag_name(text: &str) -> Option<&str> {
 fn start_of_markup(line: &str, vocabulary: &Vocabulary) -> Option<usize> {
     let indent =
         line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').len();
+    let (mut has_quote, mut searched) = (false, 0);
+    let last_quote = LazyCell::new(|| line.rfind('"').unwrap_or(0));
     let marks = memchr::memchr2_iter(b'<', b'{', line.as_bytes());
     marks.take_while(|&at| line.as_bytes()[at] == b'<').find(|&at| {
         let rest = &line[at..];
-        let is_quoted =
-            || line[..at].ends_with('\'') || (line[..at].contains('"') && rest.contains('"'));
+        let mut is_quoted = || {
+            has_quote |= line[searched..at].contains('"');
+            searched = at;
+            line[..at].ends_with('\'') || (has_quote && at < *last_quote)
+        };
         match (Tag::parse(rest.as_bytes()), tag_name(rest)) {
             (_, Some(ROOT_TAG)) => {
                 let after = rest[ROOT_TAG.len() + 1..].trim_start_matches('>').trim_start();

@@ -1,16 +1,20 @@
 //! A profile in words and as JSON Schema.
 
+use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
 use super::{Kind, Profile, Rule, Type};
 use crate::context::document::MAX_LOOKUP;
+use crate::context::list_some;
 use crate::provider::Provider;
 
 impl Rule {
     /// What the attribute must hold. Prompts and refusals both use these words.
     pub fn expectation(&self) -> String {
         match self.r#type {
-            _ if !self.values.is_empty() => format!("one of {}", self.values.join(", ")),
+            _ if !self.values.is_empty() => {
+                format!("one of {}", list_some(&self.values, usize::MAX, ", "))
+            }
             Type::String => "text".into(),
             Type::Any => "any value".into(),
             Type::Boolean => "true or false".into(),
@@ -137,14 +141,12 @@ impl Profile {
         if !spec.forward_references {
             text += &format!("Each {} may refer only to earlier ones.\n", spec.noun);
         }
-        let mut built_ins: Vec<&str> = Vec::new();
-        for name in spec.built_ins.iter().filter_map(|marks| Some(marks.last()?.1.as_str())) {
-            built_ins.extend((!built_ins.contains(&name)).then_some(name));
-        }
+        let built_ins: IndexSet<String> =
+            spec.built_ins.iter().filter_map(|marks| Some(marks.last()?.1.to_string())).collect();
         if !built_ins.is_empty() {
             text += &format!(
                 "Built in, and never removed, moved or redefined: {}.\n",
-                built_ins.join(", ")
+                Vec::from_iter(built_ins).join(", ")
             );
         }
         text

@@ -11,7 +11,7 @@ use regex_lite::Regex;
 
 pub(super) use spec::{Kind, Layout, Rule, Spec, Type};
 
-use super::tree::Element;
+use super::tree::{Element, Value};
 use super::{check_version, invalid};
 use crate::{Error, Extractor, Format, Result};
 
@@ -85,8 +85,8 @@ impl Profile {
     pub(super) fn is_built_in(&self, element: &Element) -> bool {
         self.spec.built_ins.iter().any(|marks| {
             marks.iter().all(|(name, wanted)| match name.as_str() {
-                "type" => *element.tag == **wanted,
-                name => element.attributes.get(name).is_some_and(|value| value.text() == **wanted),
+                "type" => wanted.matches(&Value::String(element.tag.clone())),
+                name => element.attributes.get(name).is_some_and(|value| wanted.matches(value)),
             })
         })
     }

@@ -2,7 +2,10 @@
 //! renamed or given a new meaning.
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use crate::context::tree::Value;
 
 type Named<T> = IndexMap<String, T>;
 
@@ -17,7 +20,7 @@ pub(crate) struct Spec {
     /// Whether an element may refer to a later one.
     pub forward_references: bool,
     /// Each built-in, as the attributes (and `type`) by which it is known.
-    pub built_ins: Vec<Named<String>>,
+    pub built_ins: Vec<Named<Spelling>>,
     /// What every element may have.
     pub attributes: Named<Rule>,
     pub elements: Named<Kind>,
@@ -66,8 +69,8 @@ pub(crate) struct Rule {
     pub about: String,
     pub required: bool,
     /// An attribute and a value, with which a required attribute may be left out.
-    pub unless: Named<String>,
-    pub values: Vec<String>,
+    pub unless: Named<Spelling>,
+    pub values: Vec<Spelling>,
     pub above: Option<f64>,
     pub min: Option<f64>,
     pub max: Option<f64>,
@@ -92,6 +95,36 @@ pub(crate) enum Type {
     Vector,
     Reference,
     Any,
+}
+
+/// A string, number or truth value, as XML spells it.
+#[derive(Debug, Deserialize, Serialize)]
+#[serde(try_from = "Json")]
+pub(crate) struct Spelling(String);
+
+impl Spelling {
+    pub fn matches(&self, value: &Value) -> bool {
+        value.text() == self.0
+    }
+}
+
+impl TryFrom<Json> for Spelling {
+    type Error = String;
+
+    fn try_from(json: Json) -> Result<Self, String> {
+        Ok(Self(match (json.as_f64().filter(|_| json.is_f64()), json) {
+            (Some(float), _) => Value::float(float).text().into(),
+            (_, Json::String(text)) => text,
+            (_, scalar @ (Json::Bool(_) | Json::Number(_))) => scalar.to_string(),
+            (_, other) => return Err(format!("{other} is no string, number or truth value")),
+        }))
+    }
+}
+
+impl std::fmt::Display for Spelling {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 impl Default for Spec {

@@ -46,7 +46,7 @@ impl<'a> Priorities<'a> {
             for (_, value) in
                 index.subtree(slot).flat_map(|at| document.references().of(&index.elements[at]))
             {
-                let targets = spelt_in(&value)
+                let targets = spelt_in(value)
                     .into_iter()
                     .filter_map(|text| index.by_id(Reference::parse(text).id));
                 queue.extend(targets.map(|target| (target, distance + 1)));

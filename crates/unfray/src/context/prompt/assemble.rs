@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use indexmap::IndexMap;
+
 use super::abridge::Priorities;
 use super::fit::{BOUNDLESS, fit};
 use super::situation::Situation;
@@ -43,12 +45,13 @@ impl Document {
             free_ids: OnceCell::new(),
         };
         let draft = match request.budget {
+            None if request.is_counted => assembler.counted(BOUNDLESS, false)?,
             None => assembler.draft(BOUNDLESS, false)?,
             Some(budget) => assembler.within(budget)?,
         };
         Ok(Prompt {
             text: draft.text,
-            tokens: request.counter.map(|_| draft.tokens),
+            tokens: request.counter().filter(|_| request.is_counted).map(|_| draft.tokens),
             parts: draft.parts,
             shrunk: draft.shrunk,
             screenshot: request.screenshot.cloned(),
@@ -60,11 +63,15 @@ impl Document {
     pub(in crate::context) fn free_ids(&self) -> Vec<String> {
         let prefixes =
             self.profile.spec.elements.values().filter_map(|kind| kind.prefix.as_deref());
-        let mut highest: Vec<(&str, Option<u32>)> = prefixes.map(|prefix| (prefix, None)).collect();
+        let mut highest: IndexMap<&str, Option<u32>> =
+            prefixes.map(|prefix| (prefix, None)).collect();
         for id in self.index().elements.iter().filter_map(|element| element.id()) {
-            for (prefix, highest) in &mut highest {
-                *highest =
-                    id.strip_prefix(*prefix).and_then(|number| number.parse().ok()).max(*highest);
+            // A prefix may itself end in a digit, and a number has at most ten.
+            let digits = id.bytes().rev().take(10).take_while(u8::is_ascii_digit).count();
+            for (prefix, number) in (1..=digits).map(|len| id.split_at(id.len() - len)) {
+                if let Some(highest) = highest.get_mut(prefix) {
+                    *highest = number.parse().ok().max(*highest);
+                }
             }
         }
         highest
@@ -85,18 +92,31 @@ struct Assembler<'a> {
 
 impl Assembler<'_> {
     fn count(&self, text: &str) -> Result<usize> {
-        self.request.counter.map_or(Ok(0), |count| count(text))
+        self.request.counter().map_or(Ok(0), |count| count(text))
     }
 
     fn within(&self, budget: usize) -> Result<Draft> {
-        if self.request.counter.is_none() {
+        if self.request.counter().is_none() {
             return Err(invalid("a budget needs a function that counts tokens, and there is none"));
         }
         let is_within = |bytes| xml::size_within(self.document.outline(), 0, bytes).is_some();
-        let draft = fit(budget, |room, split| self.draft(room, split), is_within)?;
+        // No o200k token is less than a byte.
+        if !self.request.is_counted && self.request.counter.is_none() && is_within(budget) {
+            let whole = self.draft(BOUNDLESS, false)?;
+            if whole.tokens + whole.text.len() <= budget {
+                return Ok(whole);
+            }
+        }
+        let draft = fit(budget, |room, split| self.counted(room, split), is_within)?;
         if draft.tokens > budget { Err(self.over_budget(&draft, budget)?) } else { Ok(draft) }
     }
 
+    fn counted(&self, room: usize, split: bool) -> Result<Draft> {
+        let draft = self.draft(room, split)?;
+        Ok(Draft { tokens: self.count(&draft.text)?.saturating_add(draft.tokens), ..draft })
+    }
+
+    /// A prompt of which only the screenshot is counted.
     fn draft(&self, room: usize, split: bool) -> Result<Draft> {
         let shown = self.priorities.abridge(room, split);
         let (xml, mut shrunk) = (xml::to_xml(&shown), Shrunk::default());
@@ -119,9 +139,7 @@ impl Assembler<'_> {
             request: self.request.text,
         })?;
         let text = super::join(&parts) + "\n";
-        let tokens = self
-            .count(&text)?
-            .saturating_add(self.request.screenshot.map_or(0, Screenshot::tokens));
+        let tokens = self.request.screenshot.map_or(0, Screenshot::tokens);
         Ok(Draft { xml, is_abridged, tokens, parts, text, shrunk })
     }
 

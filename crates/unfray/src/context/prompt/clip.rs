@@ -11,11 +11,16 @@ const STUB_CHARACTERS: usize = 40;
 pub(super) fn stub(element: &Element) -> Element {
     let mut stub = element.with_children(Vec::new());
     stub.attributes.retain(|name, _| ["id", "name", "title"].contains(&&**name));
-    for (_, value) in stub.attributes.iter_mut().filter(|(name, _)| &***name != "id") {
+    for (_, value) in stub.attributes.iter_mut().filter(|(name, _)| may_shorten(element, name)) {
         *value = shorten(&value.text(), STUB_CHARACTERS).as_str().into();
     }
     let hint = element.id().is_none().then(|| first_words(element)).flatten();
     Element { stub: Some(hint.unwrap_or_else(|| "true".into())), ..stub }
+}
+
+/// An id stays whole, unless a key names the element in its place.
+fn may_shorten(element: &Element, attribute: &str) -> bool {
+    attribute != "id" || element.key.is_some()
 }
 
 fn first_words(element: &Element) -> Option<Str> {
@@ -32,7 +37,7 @@ fn first_words(element: &Element) -> Option<Str> {
 pub(super) fn wide_stub(element: &Element, depth: usize, room: usize) -> Option<Element> {
     let mut stub = stub(element);
     let mut left = room - size_within(&stub, depth, room)?;
-    for (name, value) in element.attributes.iter().filter(|(name, _)| &***name != "id") {
+    for (name, value) in element.attributes.iter().filter(|(name, _)| may_shorten(element, name)) {
         let text = value.text();
         let Some(most) = left.checked_sub(name.len() + " =\"\"".len()) else { break };
         stub.attributes.insert(name.clone(), start_of(&text, most));

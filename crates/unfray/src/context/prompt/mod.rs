@@ -32,6 +32,7 @@ pub struct Request<'a> {
     screenshot: Option<&'a Screenshot>,
     budget: Option<usize>,
     counter: Option<&'a Counter<'a>>,
+    is_counted: bool,
 }
 
 impl<'a> Request<'a> {
@@ -43,7 +44,8 @@ impl<'a> Request<'a> {
             build: &Json::Null,
             screenshot: None,
             budget: None,
-            counter: tokens::O200K,
+            counter: None,
+            is_counted: true,
         }
     }
 
@@ -70,13 +72,18 @@ impl<'a> Request<'a> {
 
     /// Counts tokens with `counter`, in place of the o200k tokenizer of the `tokenizer` feature.
     /// It is called a few times, each time with a whole prompt.
-    pub fn counter(self, counter: &'a (dyn Fn(&str) -> Result<usize> + 'a)) -> Self {
+    pub fn count_tokens(self, counter: &'a (dyn Fn(&str) -> Result<usize> + 'a)) -> Self {
         Self { counter: Some(counter), ..self }
     }
 
-    /// Counts no tokens, which spares loading the tokenizer. There can then be no budget.
+    /// Leaves [`Prompt::tokens`] empty. The tokenizer is then loaded only if the prompt may be over
+    /// the budget.
     pub fn uncounted(self) -> Self {
-        Self { counter: None, ..self }
+        Self { is_counted: false, ..self }
+    }
+
+    fn counter(&self) -> Option<&'a Counter<'a>> {
+        self.counter.or(tokens::O200K)
     }
 }
 

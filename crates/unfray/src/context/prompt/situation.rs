@@ -49,16 +49,14 @@ impl Situation {
         if selected.is_null() || selected["type"] == "none" || *selected == serde_json::json!({}) {
             return Ok(());
         }
-        if !(selected.is_object() || selected.is_string()) {
+        if !(selected.is_object() || selected.is_string() || selected.is_number()) {
             return Err(invalid(
                 "the selection must be an id, an object with a featureId, or a list of these",
             ));
         }
-        let (index, mut names) = (document.index(), Vec::new());
-        names_in(selected, true, &mut names);
-        let find = |name: &&str| index.find(name).or_else(|| index.find(Reference::parse(name).id));
+        let names = names_in(selected, true);
         let before = self.selected.len();
-        self.selected.extend(names.iter().filter_map(find));
+        self.selected.extend(find(document, &names));
         let is_stale = !names.is_empty() && self.selected.len() == before;
         self.selection
             .push(format!("{selected}{}", if is_stale { " (not in the document)" } else { "" }));
@@ -75,7 +73,7 @@ impl Situation {
         }
         for (status, mut ids) in groups {
             ids.sort_by_cached_key(|id| document.index().by_id(id));
-            if status == "error" {
+            if ["error", "failed"].iter().any(|word| status.eq_ignore_ascii_case(word)) {
                 self.has_errors = true;
                 self.failing.extend(ids.iter().filter_map(|id| document.index().find(id)));
             }
@@ -94,8 +92,7 @@ impl Situation {
             errors.ok_or_else(|| invalid("errors in the build state must be a list of objects"))?
         {
             self.has_errors = true;
-            self.failing
-                .extend(error["featureId"].as_str().and_then(|id| document.index().find(id)));
+            self.failing.extend(find(document, &names_in(error, false)));
             let meaning =
                 error["code"].as_str().and_then(|code| document.profile.spec.errors.get(code));
             let meaning = meaning.map(|meaning| format!(" ({meaning})")).unwrap_or_default();
@@ -129,19 +126,27 @@ impl Situation {
     }
 }
 
-/// The ids and references in a selection, however deep it keeps them.
-fn names_in<'a>(json: &'a Json, is_name: bool, names: &mut Vec<&'a str>) {
+/// The ids and references in a selection or an error, however deep it keeps them.
+fn names_in(json: &Json, is_name: bool) -> Vec<String> {
+    let holds_names = |key: &str| {
+        let key = key.strip_suffix('s').unwrap_or(key);
+        ["id", "ref", "_key"].contains(&key)
+            || ["Id", "ID", "_id", "Ref", "_ref"].iter().any(|end| key.ends_with(end))
+    };
     match json {
-        Json::String(name) if is_name => names.push(name),
-        Json::Array(items) => items.iter().for_each(|item| names_in(item, is_name, names)),
+        Json::String(name) if is_name => vec![name.clone()],
+        Json::Number(id) if is_name => vec![id.to_string()],
+        Json::Array(items) => items.iter().flat_map(|item| names_in(item, is_name)).collect(),
         Json::Object(fields) => {
-            for (key, value) in fields {
-                let key = key.strip_suffix('s').unwrap_or(key);
-                let is_name =
-                    ["id", "_key"].contains(&key) || key.ends_with("Id") || key.ends_with("Ref");
-                names_in(value, is_name, names);
-            }
+            fields.iter().flat_map(|(key, value)| names_in(value, holds_names(key))).collect()
         }
-        _ => {}
+        _ => Vec::new(),
     }
+}
+
+fn find(document: &Document, names: &[String]) -> impl Iterator<Item = Slot> {
+    let index = document.index();
+    names
+        .iter()
+        .filter_map(|name| index.find(name).or_else(|| index.find(Reference::parse(name).id)))
 }

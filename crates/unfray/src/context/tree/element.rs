@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use super::{Fields, Home, Str, Text, Value};
 
+/// The most bytes of an id that a prompt names an element by.
+pub(super) const LONG_ID: usize = 64;
+
 /// What stands behind an element in the Yjs document.
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Shape {
@@ -114,6 +117,11 @@ impl Element {
             (_, Home::Stored(id) | Home::Moved(id)) if !self.is_named() => {
                 Some(format!("{:x}-{:x}", id.client.get(), id.clock).into())
             }
+            // Plain JSON has no place of its own in Yjs. Views keep this hash, FNV-1a, so it is fixed.
+            (_, Home::Plain) => self.id().filter(|id| id.len() > LONG_ID).map(|id| {
+                let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+                format!("{:x}", id.bytes().fold(0xcbf2_9ce4_8422_2325, step)).into()
+            }),
             _ => None,
         }
     }
@@ -199,17 +207,6 @@ impl Element {
             _ => Child::Text(Text::plain(&data.text()).into()),
         };
         self.with_children(vec![child])
-    }
-
-    /// An attribute, or what a record holds as an entry because it is no scalar.
-    pub fn field(&self, name: &str) -> Option<Value> {
-        self.attributes.get(name).cloned().or_else(|| {
-            self.child(name)
-                .filter(|child| matches!(child.shape, Shape::Entry))?
-                .children
-                .first()?
-                .to_value()
-        })
     }
 }
 

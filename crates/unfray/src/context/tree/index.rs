@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use super::element::LONG_ID;
 use super::{Element, Shape, Str, Value};
 
 /// An element's place in an [`Index`]. Places count up in document order, from the root's 0.
@@ -55,6 +56,11 @@ impl Index {
         self.names.get(id).is_some_and(|&(_, repeated)| repeated)
     }
 
+    /// Whether the element has no id that singles it out and is short enough for a gap or a stub.
+    fn needs_key(&self, element: &Element) -> bool {
+        element.id().is_none_or(|id| id.len() > LONG_ID || self.is_ambiguous(id))
+    }
+
     /// The elements that no id singles out, by their handle or by their key in a map.
     fn handles(&self) -> HashMap<Str, Slot> {
         let mut handles = HashMap::new();
@@ -67,7 +73,7 @@ impl Index {
             handles.entry(self.elements[slot].tag.clone()).or_insert(slot);
         }
         for (slot, element) in self.elements.iter().enumerate() {
-            if element.id().is_none_or(|id| self.is_ambiguous(id)) {
+            if self.needs_key(element) {
                 handles.extend(element.handle().map(|handle| (handle, slot)));
             }
         }
@@ -82,8 +88,7 @@ impl Index {
     /// The element as a prompt shows it: with its handle, unless an id singles it out.
     pub fn keyed(&self, slot: Slot) -> Arc<Element> {
         let element = &self.elements[slot];
-        let needs_key = element.id().is_none_or(|id| self.is_ambiguous(id));
-        match needs_key.then(|| element.handle()).flatten() {
+        match self.needs_key(element).then(|| element.handle()).flatten() {
             Some(key) => Element { key: Some(key), ..Element::clone(element) }.into(),
             None => element.clone(),
         }
@@ -92,6 +97,12 @@ impl Index {
     pub fn children(&self, parent: Slot) -> impl Iterator<Item = Slot> {
         let within = move |slot: Slot| (slot < self.ends[parent]).then_some(slot);
         std::iter::successors(within(parent + 1), move |&slot| within(self.ends[slot]))
+    }
+
+    pub fn later_siblings(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        let end = self.ends[self.parents[slot]];
+        let next = move |&slot: &Slot| Some(self.ends[slot]).filter(|&next| next < end);
+        std::iter::successors(Some(slot), next).skip(1)
     }
 
     /// `slot` and all that it holds.

@@ -3,6 +3,7 @@
 
 mod element;
 mod index;
+mod json;
 pub(super) mod layout;
 mod value;
 

@@ -1,6 +1,5 @@
 //! Reading the XML of a reply or a view. Every value comes out as a string.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use quick_xml::events::{BytesStart, Event};
@@ -8,6 +7,7 @@ use quick_xml::{Reader, XmlVersion, escape};
 
 use super::{EMBED, GAP, KEY, STUB, VALUE, names};
 use crate::context::tree::{Child, Element, Fields, Gap, Run, Str, Text, Value, sort_fields};
+use crate::context::{HashMap, HashSet};
 use crate::{Error, ErrorKind, MAX_DEPTH, Result};
 
 /// The names that a document uses. XML spells a mark as it spells an element, so only these can
@@ -112,7 +112,7 @@ pub(crate) fn parse(
 
 fn cut(innermost: Option<&Node>) -> Error {
     let place = innermost.map_or("a tag".into(), |node| format!("<{}>", node.tag));
-    Error::new(ErrorKind::Truncated, format!("the XML ends inside {place}, so the reply was cut"))
+    Error::new(ErrorKind::Truncated, format!("the XML was cut: it ends inside {place}"))
 }
 
 /// An element or a mark, with its names still escaped.

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::cost;
 use super::wire::{self, Anchor, Content, Id, Skeleton, damaged};
 use crate::{MAX_DEPTH, Result};
 
@@ -30,7 +31,7 @@ enum Place<'a> {
     },
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Container<'a> {
     Root(&'a [u8]),
     Block(usize),
@@ -42,7 +43,7 @@ pub(super) fn check(update: &[u8]) -> Result<HashMap<&[u8], Usage>> {
     let mut places = vec![Place::Unvisited; skeleton.blocks.len()];
     let mut finder = Finder { skeleton: &skeleton, client: None };
     let mut roots = HashMap::<&[u8], Usage>::new();
-    let mut stack = Vec::new();
+    let (mut stack, mut copied) = (Vec::new(), 0);
     for first in 0..places.len() {
         stack.extend((places[first] == Place::Unvisited).then_some(first));
         while let Some(&at) = stack.last() {
@@ -69,17 +70,30 @@ pub(super) fn check(update: &[u8]) -> Result<HashMap<&[u8], Usage>> {
                 continue;
             }
             stack.pop();
+            if let (Anchor::Beside(Some((_, clock)), _), Some(left)) = (block.anchor, left) {
+                copied += cost::of_split(&skeleton.blocks[left], clock + 1);
+            }
             places[at] = place(&skeleton, &places, at, left, right)?;
             if let Place::In { container: Container::Root(name), is_keyed: false, .. } = places[at]
             {
                 let usage = roots.entry(name).or_default();
                 usage.any = true;
-                usage.text |= block.content == Content::Text;
+                usage.text |= matches!(block.content, Content::Text | Content::Mark);
                 usage.xml |= block.content == Content::XmlType;
                 usage.values |= matches!(block.content, Content::Values | Content::OtherType);
             }
         }
     }
+    for &(client, clock) in &skeleton.deletions {
+        let at = finder.find((client, clock), 0)?;
+        copied += cost::of_split(&skeleton.blocks[at], clock);
+    }
+    cost::check_splits(copied, &skeleton)?;
+    cost::check_rivals(&skeleton)?;
+    cost::check_marks(&skeleton, |at| match places[at] {
+        Place::In { container, .. } => Some(container),
+        _ => None,
+    })?;
     Ok(roots)
 }
 
@@ -92,14 +106,14 @@ fn place<'a>(
     right: Option<usize>,
 ) -> Result<Place<'a>> {
     let block = &skeleton.blocks[at];
-    let is_keyed = block.is_keyed;
+    let is_keyed = block.name.is_some() && block.content != Content::Mark;
     Ok(match (block.anchor, left, right) {
         (Anchor::Root(name), ..) => {
             Place::In { container: Container::Root(name), is_keyed, depth: 0 }
         }
         (Anchor::Inside(_), Some(parent), _) => {
             match (skeleton.blocks[parent].content, places[parent]) {
-                (Content::Text | Content::Values, _) => {
+                (Content::Text | Content::Mark | Content::Values, _) => {
                     return Err(damaged("it puts content inside something that is no container"));
                 }
                 (Content::XmlType | Content::OtherType, Place::In { depth, .. }) => {

@@ -1,7 +1,9 @@
 //! The only code that touches yrs: updates are checked, read into a tree, and written from one.
 
 mod check;
+mod cost;
 mod read;
+mod sequence;
 mod text;
 mod wire;
 mod write;

@@ -68,19 +68,25 @@ impl Writer<'_> {
         let mut delta = Vec::new();
         let mut is_inserted = vec![false; new.units.len()];
         let (mut from, mut to) = (0, 0);
-        for hunk in hunks(&old.words, &new.words) {
-            let hunk = narrow(&old, &new, &hunk);
+        let hunks: Vec<Hunk> =
+            hunks(&old.words, &new.words).iter().map(|hunk| narrow(&old, &new, hunk)).collect();
+        let text = TextRef::from(branch);
+        text.apply_delta(&mut self.txn, coarse_cuts(&old.units, &hunks));
+        for hunk in hunks {
             retain(&mut delta, &old.units[from..hunk.old.start], &new.units[to..hunk.new.start])?;
             // Inserting first puts the new text inside the formatting of the text that it replaces.
             insert(&mut delta, &new.units[hunk.new.clone()])?;
-            delta.push(Delta::Deleted(utf16_len(&old.units[hunk.old.clone()])));
+            let deleted = utf16_len(&old.units[hunk.old.clone()]);
+            delta.extend((deleted > 0).then_some(Delta::Deleted(deleted)));
             is_inserted[hunk.new.clone()].fill(true);
             (from, to) = (hunk.old.end, hunk.new.end);
         }
         retain(&mut delta, &old.units[from..], &new.units[to..])?;
-        let text = TextRef::from(branch);
         text.apply_delta(&mut self.txn, delta);
 
+        if new.units.iter().all(|unit| unit.run.content.home() == Home::Plain) {
+            return Ok(());
+        }
         let shared = new
             .units
             .iter()
@@ -92,6 +98,14 @@ impl Writer<'_> {
         let mut empty = shared.zip(outs).filter(|((_, is_inserted), _)| *is_inserted);
         empty.try_for_each(|((unit, _), out)| self.descend(out, None, &unit.run.content))
     }
+}
+
+/// A delta that changes nothing, but splits the text at a few of the hunks. Each split copies all
+/// that follows it in its block, which would otherwise be the rest of a long text.
+fn coarse_cuts(units: &[Unit], hunks: &[Hunk]) -> Vec<Delta<In>> {
+    let cuts = hunks.iter().step_by(hunks.len().isqrt().max(16)).skip(1).map(|hunk| hunk.old.start);
+    let stretches = [0].into_iter().chain(cuts.clone()).zip(cuts);
+    stretches.map(|(start, end)| Delta::Retain(utf16_len(&units[start..end]), None)).collect()
 }
 
 /// A hunk of words as a hunk of units, less the units at either end that are the same.

@@ -3,9 +3,11 @@
 //! yrs trusts the counts and the nesting that an update declares, so a few wrong bytes can make it
 //! reserve gigabytes or overflow the stack. This walk allocates only for what is really there.
 
-use std::collections::HashMap;
-
+use crate::context::HashMap;
 use crate::{Error, ErrorKind, MAX_DEPTH, Result};
+
+/// The kind of content that opens or closes a mark.
+const MARK: u8 = 6;
 
 /// A client and one tick of its clock.
 pub(super) type Id = (u64, u32);
@@ -17,13 +19,14 @@ pub(super) enum Content {
     Collected,
     Deleted,
     Text,
+    Mark,
     Values,
     XmlType,
     OtherType,
 }
 
 /// How a block says where it belongs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Anchor<'a> {
     None,
     Root(&'a [u8]),
@@ -34,9 +37,12 @@ pub(super) enum Anchor<'a> {
 
 pub(super) struct Block<'a> {
     pub clock: u32,
+    /// The ticks of the clock that it takes.
+    pub len: u32,
     pub content: Content,
     pub anchor: Anchor<'a>,
-    pub is_keyed: bool,
+    /// The key in a map that it is put under, or the name of the mark that it opens or closes.
+    pub name: Option<&'a [u8]>,
 }
 
 /// The blocks of one client, and the clock that follows the last of them.
@@ -49,6 +55,8 @@ pub(super) struct History {
 pub(super) struct Skeleton<'a> {
     pub blocks: Vec<Block<'a>>,
     pub clients: HashMap<u64, History>,
+    /// Where each deleted range starts.
+    pub deletions: Vec<Id>,
 }
 
 pub(super) fn damaged(what: impl std::fmt::Display) -> Error {
@@ -89,9 +97,9 @@ pub(super) fn scan(update: &[u8]) -> Result<Skeleton<'_>> {
         let (count, client, mut clock) = (wire.count()?, wire.client()?, wire.count()?);
         let (first, starts_late) = (skeleton.blocks.len(), clock > 0);
         for _ in 0..count {
-            let (block, len) = wire.block(clock)?;
-            clock = wire.in_range(u64::from(clock) + u64::from(len))?;
-            skeleton.blocks.extend((len > 0).then_some(block));
+            let block = wire.block(clock)?;
+            clock = wire.in_range(u64::from(clock) + u64::from(block.len))?;
+            skeleton.blocks.extend((block.len > 0).then_some(block));
         }
         if starts_late {
             return Err(incomplete());
@@ -103,13 +111,15 @@ pub(super) fn scan(update: &[u8]) -> Result<Skeleton<'_>> {
     }
     let mut deletes_unknown = false;
     for _ in 0..wire.count()? {
-        let known = skeleton.clients.get(&wire.client()?).map_or(0, |history| history.end);
+        let client = wire.client()?;
+        let known = skeleton.clients.get(&client).map_or(0, |history| history.end);
         for _ in 0..wire.count()? {
             let (clock, len) = (wire.count()?, wire.count()?);
             if len == 0 {
                 return Err(wire.damaged("an empty deletion"));
             }
             deletes_unknown |= clock + len > known;
+            skeleton.deletions.push((client, clock));
         }
     }
     if wire.at < update.len() {
@@ -181,13 +191,12 @@ impl<'a> Wire<'a> {
         self.take(len as usize)
     }
 
-    /// One block, and the ticks of the clock that it takes.
-    fn block(&mut self, clock: u32) -> Result<(Block<'a>, u32)> {
+    fn block(&mut self, clock: u32) -> Result<Block<'a>> {
         let info = self.byte()?;
         let mut block =
-            Block { clock, content: Content::Collected, anchor: Anchor::None, is_keyed: false };
+            Block { clock, len: 0, content: Content::Collected, anchor: Anchor::None, name: None };
         match info {
-            0 => return Ok((block, self.count()?)),
+            0 => return Ok(Block { len: self.count()?, ..block }),
             10 => return Err(incomplete()),
             _ => {}
         }
@@ -200,14 +209,16 @@ impl<'a> Wire<'a> {
                 1 => Anchor::Root(self.string()?),
                 _ => Anchor::Inside(self.id()?),
             };
-            block.is_keyed = info & 0x20 != 0;
-            if block.is_keyed {
-                self.string()?;
-            }
+            block.name = (info & 0x20 != 0).then(|| self.string()).transpose()?;
         }
-        let len;
-        (block.content, len) = self.content(info & 0x1f)?;
-        Ok((block, len))
+        if info & 0x1f == MARK {
+            if block.name.is_some() {
+                return Err(self.damaged("a mark in a map"));
+            }
+            block.name = Some(self.string()?);
+        }
+        (block.content, block.len) = self.content(info & 0x1f)?;
+        Ok(block)
     }
 
     fn content(&mut self, kind: u8) -> Result<(Content, u32)> {
@@ -217,7 +228,7 @@ impl<'a> Wire<'a> {
             3 => self.string().map(|_| (Content::Values, 1))?,
             4 => (Content::Text, utf16_len(self.string()?)),
             5 => self.string().map(|_| (Content::Text, 1))?,
-            6 => self.string().and_then(|_| self.string()).map(|_| (Content::Text, 1))?,
+            MARK => self.string().map(|_| (Content::Mark, 1))?,
             7 => match self.byte()? {
                 0..=2 => (Content::OtherType, 1),
                 3 => self.string().map(|_| (Content::XmlType, 1))?,

@@ -7,23 +7,21 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use yrs::branch::BranchPtr;
-use yrs::types::Delta;
 use yrs::types::xml::XmlDeltaPrelim;
-use yrs::{Any, Array, ArrayPrelim, ArrayRef, ClientID, In, Map, MapPrelim, MapRef, Number, Out};
-use yrs::{Text as _, TextPrelim, TextRef, Transact, TransactionMut, WriteTxn};
+use yrs::{Any, ArrayPrelim, ClientID, In, Map, MapPrelim, MapRef, Number, Out};
+use yrs::{TextPrelim, Transact, TransactionMut, WriteTxn};
 use yrs::{XmlElementPrelim, XmlFragmentPrelim};
 
 use super::load;
-use crate::Result;
-use crate::context::diff::{Hunk, hunks};
 use crate::context::invalid;
 use crate::context::tree::{Child, Fields, Home, Shape, Value};
+use crate::{Error, MAX_DEPTH, Result};
 
 /// The update that turns `old`, the roots of the document in `update`, into `new`.
 /// `edit` is any text that tells this edit from others.
 pub(crate) fn write(update: &[u8], old: &Fields, new: &Fields, edit: &str) -> Result<Vec<u8>> {
     let doc = load(update, fresh_client(update, edit))?;
-    let mut writer = Writer { txn: doc.transact_mut() };
+    let mut writer = Writer { txn: doc.transact_mut(), depth: 0 };
     for (name, root) in new {
         let before = old.get(name);
         if root.home() == Home::Plain || before.is_some_and(|before| !is_same_type(before, root)) {
@@ -56,13 +54,8 @@ fn fresh_client(update: &[u8], edit: &str) -> u32 {
 
 pub(super) struct Writer<'doc> {
     pub txn: TransactionMut<'doc>,
-}
-
-/// What tells an item of a sequence from its neighbours.
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Shared(Home),
-    Plain(String),
+    /// How many shared types hold the one that is being written.
+    depth: usize,
 }
 
 impl Writer<'_> {
@@ -101,7 +94,14 @@ impl Writer<'_> {
 
     /// Updates what `out` refers to, if it is a shared type.
     pub fn descend(&mut self, out: &Out, old: Option<&Value>, new: &Value) -> Result<()> {
-        out.try_branch().map_or(Ok(()), |branch| self.update(branch.into(), old, new))
+        let Some(branch) = out.try_branch() else { return Ok(()) };
+        if old.is_none() && self.depth >= MAX_DEPTH {
+            return Err(too_deep());
+        }
+        self.depth += 1;
+        self.update(branch.into(), old, new)?;
+        self.depth -= 1;
+        Ok(())
     }
 
     fn fields(&mut self, branch: BranchPtr, old: &Fields, new: &Fields) -> Result<()> {
@@ -122,67 +122,10 @@ impl Writer<'_> {
         }
         Ok(())
     }
-
-    fn sequence(&mut self, branch: BranchPtr, old: &[Value], new: &[Value]) -> Result<()> {
-        let identity = |item: &Value| match item.home() {
-            Home::Plain => Identity::Plain(item.json()),
-            home => Identity::Shared(home),
-        };
-        let hunks = hunks(old.iter().map(identity), new.iter().map(identity));
-        if old.iter().chain(new).all(|item| item.home() != Home::Plain) {
-            self.splice_shared(branch, &hunks, new)?;
-        } else {
-            self.splice(branch, &hunks, new)?;
-        }
-        let outs: Vec<Out> = ArrayRef::from(branch).iter(&self.txn).collect();
-        let mut sources = vec![None; new.len()];
-        for (from, to) in crate::context::diff::kept(&hunks, old.len()) {
-            sources[to] = Some(&old[from]);
-        }
-        outs.iter()
-            .zip(sources)
-            .zip(new)
-            .try_for_each(|((out, old), new)| self.descend(out, old, new))
-    }
-
-    /// One pass for all hunks. Each insertion by index would walk the list from its start.
-    fn splice_shared(&mut self, branch: BranchPtr, hunks: &[Hunk], new: &[Value]) -> Result<()> {
-        let (mut delta, mut at) = (Vec::new(), 0);
-        for hunk in hunks {
-            delta.push(Delta::Retain((hunk.old.start - at) as u32, None));
-            delta.push(Delta::Deleted(hunk.old.len() as u32));
-            for item in &new[hunk.new.clone()] {
-                delta.push(Delta::Inserted(seed(item)?, None));
-            }
-            at = hunk.old.end;
-        }
-        TextRef::from(branch).apply_delta(&mut self.txn, delta);
-        Ok(())
-    }
-
-    fn splice(&mut self, branch: BranchPtr, hunks: &[Hunk], new: &[Value]) -> Result<()> {
-        let array = ArrayRef::from(branch);
-        for hunk in hunks.iter().rev() {
-            let at = hunk.old.start as u32;
-            if !hunk.old.is_empty() {
-                array.remove_range(&mut self.txn, at, hunk.old.len() as u32);
-            }
-            let is_plain = |item: &Value| item.home() == Home::Plain;
-            for items in new[hunk.new.clone()].chunk_by(|a, b| is_plain(a) && is_plain(b)).rev() {
-                if is_plain(&items[0]) {
-                    let items: Result<Vec<_>> = items.iter().map(any).collect();
-                    array.insert_range(&mut self.txn, at, items?);
-                } else {
-                    array.insert(&mut self.txn, at, seed(&items[0])?);
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
 /// Whether the shared type that holds `old` can be made to hold `new`.
-fn is_same_type(old: &Value, new: &Value) -> bool {
+pub(super) fn is_same_type(old: &Value, new: &Value) -> bool {
     old.home() != Home::Plain
         && new.home() != Home::Plain
         && match (old, new) {
@@ -208,8 +151,19 @@ pub(super) fn seed(value: &Value) -> Result<In> {
     })
 }
 
+/// The refusal of an edit after which the document could not be read again.
+fn too_deep() -> Error {
+    invalid(format!("the edit would nest the document more than {MAX_DEPTH} deep"))
+}
+
 pub(super) fn any(value: &Value) -> Result<Any> {
+    any_within(value, MAX_DEPTH)
+}
+
+fn any_within(value: &Value, levels: usize) -> Result<Any> {
+    let any = |inner| any_within(inner, levels - 1);
     Ok(match value {
+        Value::List(..) | Value::Map(..) if levels == 0 => return Err(too_deep()),
         Value::Null => Any::Null,
         Value::Bool(truth) => Any::Bool(*truth),
         Value::Number(digits) => Any::Number(number(digits)?),

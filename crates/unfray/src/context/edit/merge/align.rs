@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 use std::sync::Arc;
 
-use crate::context::diff::{hunks, kept, words};
+use crate::context::diff::{hunks, kept, staying, words};
 use crate::context::tree::Element;
 use crate::context::xml::{as_shown, content_fingerprint, fingerprint};
 
@@ -153,13 +153,9 @@ pub(super) enum Member {
 /// where it is now, and one that it moved or added follows the member that it put before it.
 pub(super) fn arrange(len: usize, shown: &[usize], wanted: &[Member]) -> Vec<Member> {
     let listed: HashSet<Member> = wanted.iter().copied().collect();
-    let shown: Vec<Member> = shown
-        .iter()
-        .map(|&at| Member::Present(at))
-        .filter(|member| listed.contains(member))
-        .collect();
-    let mut stays = vec![false; wanted.len()];
-    kept(&hunks(&shown, wanted), shown.len()).for_each(|(_, at)| stays[at] = true);
+    let ranks: HashMap<usize, usize> = shown.iter().copied().zip(0..).collect();
+    let rank = |member: &Member| ranks.get(&member.present()?).copied();
+    let stays = staying(&Vec::from_iter(wanted.iter().map(rank)), |_| 1, |_| false);
 
     // Each member that stays is followed by its group. The first also has those before it.
     let anchors: Vec<usize> = (0..wanted.len()).filter(|&at| stays[at]).collect();

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::align::{Member, align, arrange};
-use super::{Merger, conflict};
+use super::{Merger, Versions, conflict};
+use crate::context::invalid;
 use crate::context::tree::{Child, Element, Gap, Shape, Str};
 use crate::context::xml::fingerprint;
 use crate::{Error, ErrorKind, Result};
@@ -26,7 +27,7 @@ struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    fn new(shown: Option<&'a Element>, edited: &'a Element, present: &'a Element) -> Self {
+    fn new(Versions { shown, edited, present, .. }: Versions<'a>) -> Self {
         let [seen, wanted, now] = [shown.unwrap_or(present), edited, present]
             .map(|parent| Vec::from_iter(parent.elements()));
         let successors =
@@ -73,14 +74,9 @@ impl<'a> Lists<'a> {
 
 impl Merger<'_> {
     /// The children of `present`, with the changes that lead from `shown` to `edited`.
-    pub(super) fn children(
-        &mut self,
-        shown: Option<&Element>,
-        edited: &Element,
-        present: &Element,
-        deletes: bool,
-    ) -> Result<Vec<Child>> {
-        let lists = Lists::new(shown, edited, present);
+    pub(super) fn children(&mut self, versions: Versions) -> Result<Vec<Child>> {
+        let Versions { shown, present, deletes, .. } = versions;
+        let lists = Lists::new(versions);
         let mut merged: Vec<_> = lists.now.iter().map(|&element| Some(element.clone())).collect();
         for (element, source) in lists.wanted.iter().zip(&lists.sources) {
             if let Some((from, at)) = source.and_then(|from| Some((from, lists.successors[from]?)))
@@ -120,7 +116,7 @@ impl Merger<'_> {
                 (None, Some(_)) if is_map && element.id().is_none() => {
                     return Err(conflict(&element.label()));
                 }
-                (None, _) if is_map && element.id().is_none() => entries.push(element),
+                (None, _) if is_map && element.id().is_none() => entries.push(&**element),
                 (None, _) => {
                     member = Some(Member::Added(added.len()));
                     added.push(Arc::new(self.create(element, lists.present)?));
@@ -144,15 +140,17 @@ impl Merger<'_> {
             Member::Added(at) => Some(added[at].clone()),
         });
         let mut parent = lists.present.with_children(ordered.map(Child::Element).collect());
-        // A record would keep a scalar as an attribute, so it is given one that way.
-        for entry in entries {
-            self.set_entry(&mut parent, entry)?;
-            if parent.attributes != lists.present.attributes {
-                let (name, label) = (&entry.tag, parent.label());
-                return Err(crate::context::invalid(format!(
-                    "give {name} as an attribute of {label}"
-                )));
-            }
+        self.set_entries(&mut parent, &entries)?;
+        // A record keeps a scalar as an attribute, so it must be given one that way.
+        let is_attribute = |entry: &&&Element| {
+            parent.attributes.get(&entry.tag) != lists.present.attributes.get(&entry.tag)
+        };
+        if let Some(entry) = entries.iter().find(is_attribute) {
+            return Err(invalid(format!(
+                "give {} as an attribute of {}",
+                entry.tag,
+                parent.label()
+            )));
         }
         Ok(parent.children)
     }

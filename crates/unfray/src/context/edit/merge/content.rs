@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Merger, conflict, data};
+use super::{Merger, Versions, conflict, data};
 use crate::Result;
 use crate::context::invalid;
 use crate::context::tree::{Child, Element, Shape, Str, Text, Value};
@@ -10,13 +10,8 @@ use crate::context::xml::{self, content_fingerprint};
 
 impl Merger<'_> {
     /// The content of `present`, with the changes that lead from `shown` to `edited`.
-    pub(super) fn content(
-        &mut self,
-        shown: Option<&Element>,
-        edited: &Element,
-        present: &Element,
-        deletes: bool,
-    ) -> Result<Vec<Child>> {
+    pub(super) fn content(&mut self, versions: Versions) -> Result<Vec<Child>> {
+        let Versions { shown, edited, present, deletes } = versions;
         let wanted = content_fingerprint(edited);
         if [shown, Some(present)]
             .into_iter()
@@ -46,6 +41,7 @@ impl Merger<'_> {
             )));
         }
         let edited = &without_indentation(edited, shown.unwrap_or(present));
+        let versions = Versions { edited, ..versions };
         let stored = self.habits.data_of(present);
         if let Some(stored) = stored.as_ref().filter(|_| !is_clipped) {
             let wanted = edited
@@ -56,9 +52,9 @@ impl Merger<'_> {
             return Ok(self.habits.with_content(present, &merged)?.children);
         }
         if let [Child::Data(value)] = &present.children[..] {
-            return self.value(shown, edited, present, value, deletes);
+            return self.value(versions, value);
         }
-        let merged = present.with_children(self.inline(shown, edited, present, deletes)?);
+        let merged = present.with_children(self.inline(versions)?);
         if is_clipped && stored.is_some() && merged.data().is_none() {
             return Err(invalid(format!("{} must stay valid JSON", place(present))));
         }
@@ -66,14 +62,8 @@ impl Merger<'_> {
     }
 
     /// A stored `value` is merged as the text that it is shown as, and then typed again.
-    fn value(
-        &mut self,
-        shown: Option<&Element>,
-        edited: &Element,
-        present: &Element,
-        value: &Value,
-        deletes: bool,
-    ) -> Result<Vec<Child>> {
+    fn value(&mut self, versions: Versions, value: &Value) -> Result<Vec<Child>> {
+        let Versions { shown, present, .. } = versions;
         // Two changes to the digits of one number would merge into a third number.
         let is_whole = value.is_scalar() && value.as_str().is_none();
         if is_whole
@@ -82,7 +72,8 @@ impl Merger<'_> {
             return Err(conflict(&place(present)));
         }
         let as_text = present.with_children(vec![Child::Text(Text::plain(&value.text()).into())]);
-        let merged = present.with_children(self.inline(shown, edited, &as_text, deletes)?);
+        let merged =
+            present.with_children(self.inline(Versions { present: &as_text, ..versions })?);
         let text = merged.plain_text().ok_or_else(|| {
             invalid(format!("{} is plain text, so write < as &lt; there", place(present)))
         })?;

@@ -3,20 +3,20 @@
 //! abridged, or was changed by someone else since, survives without being treated specially.
 
 mod align;
+pub(super) mod atoms;
 mod children;
 mod content;
 pub(super) mod data;
-pub(super) mod inline;
+mod fragments;
+mod inline;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use content::{is_start_of, without_indentation};
 
-use super::draft::Draft;
 use super::habits::Habits;
-use super::patch::Position;
-use crate::context::tree::{Child, Element, Home, Index, Shape, Str, Value};
+use crate::context::tree::{Child, Element, Home, Shape, Str, Value};
 use crate::context::xml::{self, fingerprint};
 use crate::context::{invalid, list_some};
 use crate::{Error, Result};
@@ -26,6 +26,17 @@ pub(super) fn conflict(what: &str) -> Error {
     invalid(format!(
         "someone else has changed {what} since you were shown the document; leave it as it was shown"
     ))
+}
+
+/// One element in the three states that a merge compares.
+#[derive(Clone, Copy)]
+struct Versions<'a> {
+    /// What the model saw. Without it, whatever differs from `present` is a change.
+    shown: Option<&'a Element>,
+    edited: &'a Element,
+    present: &'a Element,
+    /// Whether what `edited` leaves out is deleted.
+    deletes: bool,
 }
 
 pub(super) struct Merger<'a> {
@@ -94,73 +105,6 @@ impl<'a> Merger<'a> {
         Ok(merged.into())
     }
 
-    /// The outline after single elements are merged into it or added to it. Nothing is deleted.
-    pub fn fragments(
-        &mut self,
-        shown: Option<&Arc<Element>>,
-        fragments: &[Arc<Element>],
-        present: &Arc<Element>,
-    ) -> Result<Arc<Element>> {
-        let (mut draft, shown) = (Draft::new(self.habits.profile, present), shown.map(Index::new));
-        // Of an element that is given twice, as before and after, the last counts.
-        let name = |fragment: &Element| {
-            (fragment.id().is_some() || fragment.key.is_some()).then(|| fragment.name())
-        };
-        let last: HashMap<Str, usize> = fragments
-            .iter()
-            .enumerate()
-            .filter_map(|(at, fragment)| Some((name(fragment)?, at)))
-            .collect();
-        for (at, fragment) in fragments.iter().enumerate() {
-            if name(fragment).is_some_and(|name| last[&name] != at) {
-                continue;
-            }
-            let name = fragment.name();
-            let before = shown.as_ref().and_then(|shown| {
-                let by_tag = || {
-                    shown
-                        .elements
-                        .iter()
-                        .find(|element| element.tag == name && element.id().is_none())
-                };
-                shown
-                    .find(&name)
-                    .map(|slot| &shown.elements[slot])
-                    .or_else(|| by_tag().filter(|_| fragment.tag == name))
-            });
-            if draft.contains(&name) {
-                let place = draft.find(&name)?;
-                let now = draft.element(place);
-                if shown.is_some() && before.is_none() && fingerprint(fragment) != fingerprint(&now)
-                {
-                    return Err(invalid(format!(
-                        "the id {name} belongs to something that you were not shown; give a new element another id, or change that one with a list of changes"
-                    )));
-                }
-                let is_section = draft.parent(place) == 0 && before.is_some();
-                draft.replace(
-                    place,
-                    self.element(before.map(|before| &**before), fragment, &now, is_section)?,
-                );
-            } else if fragment.id().is_none() {
-                return Err(invalid(format!(
-                    "{} has no id or _key that says where it belongs; reply with the whole <model>",
-                    fragment.label()
-                )));
-            } else if before.is_some() {
-                return Err(conflict(&fragment.label()));
-            } else {
-                let list = draft.main_list()?;
-                draft.insert(
-                    list,
-                    Position::Last,
-                    self.create(fragment, draft.head(list))?.into(),
-                )?;
-            }
-        }
-        Ok(draft.element(0))
-    }
-
     /// `present`, with the changes that lead from `shown` to `edited`. Without `shown`, whatever
     /// differs from `present` is a change. What `edited` leaves out is deleted only if `deletes`.
     pub fn element(
@@ -175,49 +119,36 @@ impl<'a> Merger<'a> {
         }
         let is_stub = shown.is_some_and(|shown| shown.stub.is_some());
         let deletes = deletes && !is_stub && edited.stub.is_none();
-        let seen = shown.filter(|_| !is_stub);
+        let versions = Versions { shown, edited, present, deletes };
+        // A stub shows some attributes, and nothing of the content.
+        let inside = Versions { shown: shown.filter(|_| !is_stub), ..versions };
+        let is_inline = [edited, present].into_iter().chain(inside.shown).any(Element::is_inline);
         let children = if edited.children.is_empty() && !deletes {
             present.children.clone()
-        } else if edited.is_inline() || present.is_inline() || seen.is_some_and(Element::is_inline)
-        {
-            self.content(seen, edited, present, deletes)?
+        } else if is_inline {
+            self.content(inside)?
         } else {
-            self.children(seen, edited, present, deletes)?
+            self.children(inside)?
         };
-        self.head(shown, edited, present, deletes, children)
+        self.head(versions, children)
     }
 
     /// The element with its merged tag and attributes, around `children`.
-    fn head(
-        &mut self,
-        shown: Option<&Element>,
-        edited: &Element,
-        present: &Element,
-        deletes: bool,
-        children: Vec<Child>,
-    ) -> Result<Arc<Element>> {
+    fn head(&mut self, versions: Versions, children: Vec<Child>) -> Result<Arc<Element>> {
+        let Versions { shown, edited, present, .. } = versions;
         let mut merged = present.with_children(children);
         if edited.tag != shown.unwrap_or(present).tag && edited.tag != present.tag {
             if shown.is_some_and(|shown| fingerprint(shown) != fingerprint(present)) {
                 return Err(conflict(&present.label()));
             }
             merged.tag = edited.tag.clone();
-            if let (Shape::Xml, Home::Stored(id)) = (&merged.shape, merged.home) {
-                merged.home = Home::Moved(id);
-            }
         }
-        self.attributes(shown, edited, present, deletes, &mut merged)?;
+        self.attributes(versions, &mut merged)?;
         Ok(merged.into())
     }
 
-    fn attributes(
-        &mut self,
-        shown: Option<&Element>,
-        edited: &Element,
-        present: &Element,
-        deletes: bool,
-        merged: &mut Element,
-    ) -> Result<()> {
+    fn attributes(&mut self, versions: Versions, merged: &mut Element) -> Result<()> {
+        let Versions { shown, edited, present, deletes } = versions;
         let text = |element: &Element, name: &Str| {
             element.attributes.get(name).map(|value| xml::as_shown(&value.text()).into_owned())
         };
@@ -225,6 +156,7 @@ impl<'a> Merger<'a> {
             .into_iter()
             .flat_map(|shown| shown.attributes.keys())
             .filter(|name| deletes && !edited.attributes.contains_key(*name));
+        let mut changed = Vec::new();
         for name in edited.attributes.keys().chain(omitted) {
             let (wanted, now, before) =
                 (text(edited, name), text(present, name), shown.map(|shown| text(shown, name)));
@@ -247,21 +179,28 @@ impl<'a> Merger<'a> {
             if before.is_some_and(|before| before != now) && !was_hidden {
                 return Err(conflict(&format!("{name} of {}", present.label())));
             }
-            match edited.attributes.get(name) {
-                Some(value) => self.habits.set(merged, name, Some(value))?,
-                None => _ = merged.attributes.shift_remove(name),
-            }
+            changed.push((name, edited.attributes.get(name)));
         }
-        Ok(())
+        self.habits.set(merged, changed)
     }
 
-    fn set_entry(&self, element: &mut Element, entry: &Element) -> Result<()> {
-        let text =
-            entry.plain_text().filter(|_| entry.stub.is_none() && entry.attributes.is_empty());
-        let text = text.ok_or_else(|| {
-            invalid(format!("{} in {} must hold just text or JSON", entry.label(), element.label()))
-        })?;
-        self.habits.set(element, &entry.tag, Some(&Value::from(&*text)))
+    /// Gives a map or a record the values that `entries` hold under their tags.
+    fn set_entries(&self, element: &mut Element, entries: &[&Element]) -> Result<()> {
+        let value = |entry: &&Element| {
+            let is_bare = entry.stub.is_none() && entry.attributes.is_empty();
+            entry.plain_text().filter(|_| is_bare).map(|text| Value::from(&*text)).ok_or_else(
+                || {
+                    invalid(format!(
+                        "{} in {} must hold just text or JSON",
+                        entry.label(),
+                        element.label()
+                    ))
+                },
+            )
+        };
+        let values: Vec<Value> = entries.iter().map(value).collect::<Result<_>>()?;
+        self.habits
+            .set(element, entries.iter().map(|entry| &entry.tag).zip(values.iter().map(Some)))
     }
 
     /// A new element for `parent`, stored as the document stores its like.
@@ -280,9 +219,8 @@ impl<'a> Merger<'a> {
             )));
         }
         let mut element = self.habits.blank(given.tag.clone(), parent);
-        for (name, value) in &given.attributes {
-            self.habits.set(&mut element, name, Some(value))?;
-        }
+        self.habits
+            .set(&mut element, given.attributes.iter().map(|(name, value)| (name, Some(value))))?;
         if !matches!(element.shape, Shape::Xml) {
             if given.is_inline() {
                 return Err(invalid(format!(
@@ -290,12 +228,16 @@ impl<'a> Merger<'a> {
                     given.label()
                 )));
             }
-            given.elements().try_for_each(|entry| self.set_entry(&mut element, entry))?;
+            self.set_entries(
+                &mut element,
+                &Vec::from_iter(given.elements().map(|entry| &**entry)),
+            )?;
         } else if let Some(text) = given.data().and(given.plain_text()) {
             element = self.habits.with_content(&element, &Value::from(text.trim()))?;
         } else if given.is_inline() {
+            let edited = &without_indentation(given, &element);
             element.children =
-                self.inline(None, &without_indentation(given, &element), &element, false)?;
+                self.inline(Versions { shown: None, edited, present: &element, deletes: false })?;
         } else {
             for child in given.elements() {
                 let child = self.create(child, &element)?;
