@@ -31,7 +31,7 @@ export interface Seam {
   rules: string[];
   /** What was taken off the end of the text, followed by what was dropped from the chunk. */
   removed: string;
-  /** The separator that was put in. */
+  /** The separator that was put in, followed by any closing fence that was rewritten. */
   inserted: string;
   /** Whether the seam has another likely reading. Nothing is removed on a doubt. */
   doubtful: boolean;

@@ -17,7 +17,7 @@ class Seam(NamedTuple):
     removed: str
     """What was taken off the end of the text, followed by what was dropped from the chunk."""
     inserted: str
-    """The separator that was put in."""
+    """The separator that was put in, followed by any closing fence that was rewritten."""
     doubtful: bool
     """Whether the seam has another likely reading. Nothing is removed on a doubt."""
 

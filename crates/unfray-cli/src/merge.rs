@@ -1,6 +1,6 @@
 //! `unfray merge`.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -9,6 +9,7 @@ use unfray::merge::{Format, Merged, Merger, merge};
 use unfray::provider::{Body, Response};
 use unfray::{Error, Extractor, FinishReason, Value};
 
+use crate::transcript::print_text;
 use crate::{Failure, extract, io};
 
 const EXAMPLES: &str = "\
@@ -64,17 +65,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let wants_value = schema.is_some() || (args.report && merged.has_value());
     let outcome = wants_value.then(|| merged.extract(&Extractor::new().schema(schema)));
     let error = outcome.as_ref().and_then(|outcome| outcome.as_ref().err());
-    io::print(|out| {
-        if args.report {
-            let value = outcome.iter().flatten().next().map(unfray::Report::value);
+    if args.report {
+        let value = outcome.iter().flatten().next().map(unfray::Report::value);
+        io::print(|out| {
             serde_json::to_writer(&mut *out, &Report { merged: &merged, value, error })?;
             writeln!(out)
-        } else if std::io::stdout().is_terminal() {
-            out.write_all(io::printable(&merged.text().replace("\r\n", "\n")).as_bytes())
-        } else {
-            out.write_all(merged.text().as_bytes())
-        }
-    })?;
+        })?;
+    } else {
+        print_text(merged.text())?;
+    }
     let warnings = warnings(&merged, &args.files);
     for warning in warnings.iter().filter(|_| !args.report) {
         // A warning that cannot be shown must not fail the merge.

@@ -72,12 +72,29 @@ fn merges_every_case() {
 }
 
 #[test]
-fn crlf_gives_the_same_result() {
-    for Case { id, format, chunks, .. } in cases().filter(|case| !case.id.starts_with("crlf")) {
+fn other_line_breaks_give_the_same_result() {
+    for Case { id, format, chunks, .. } in cases().filter(|case| !case.expect.contains('\r')) {
         let plain = merge(&chunks, format).unwrap();
         let crlf = merge(chunks.iter().map(|chunk| chunk.replace('\n', "\r\n")), format).unwrap();
         assert_eq!(crlf.text().replace("\r\n", "\n"), plain.text(), "{id}");
+
+        let lone: Vec<_> = chunks.iter().map(|chunk| chunk.replace('\n', "\r")).collect();
+        let (lone, _) = stream(&lone, format, 7);
+        assert_eq!(lone.text(), plain.text().replace('\n', "\r"), "{id}");
+        assert_eq!(lone.open(), plain.open(), "{id}");
     }
+}
+
+#[test]
+fn each_chunk_may_have_line_breaks_of_its_own() {
+    let merged = auto(&["1. Stop.\n2. Inst", "Sorry, I was cut off.\r\r2. Install.\r3. Start.\r"]);
+    assert_eq!(merged.text(), "1. Stop.\n2. Install.\r3. Start.\r");
+}
+
+#[test]
+fn a_header_with_more_columns_is_doubtful() {
+    let merged = auto(&["id,name\n1,Mira\n2,Tom", "id,name,age\n2,Tomas,31\n"]);
+    assert!(merged.seams()[0].doubtful);
 }
 
 #[test]

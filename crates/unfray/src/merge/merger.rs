@@ -100,7 +100,7 @@ impl Merger {
     pub fn feed(&mut self, delta: &str) -> Result<Edit> {
         self.draft.admit(delta.len())?;
         self.chunk.push_str(delta);
-        let len = self.draft.reply.len();
+        let len = self.draft.reply().len();
         if self.trial.is_some() {
             self.draft.splice(len, &[delta]);
             return Ok(self.show(len, false));
@@ -111,7 +111,7 @@ impl Merger {
         let chunk = without_mark(&self.chunk);
         let join = self.draft.decide(chunk);
         let new = &chunk[join.skip..];
-        if len > 0 && (new.len() < HOLD || seam::may_be_repeating(&self.draft.reply, new)) {
+        if len > 0 && (new.len() < HOLD || seam::may_be_repeating(self.draft.reply(), new)) {
             self.look_at = self.chunk.len() + self.chunk.len() / 8;
             return Ok(Edit::default());
         }
@@ -133,18 +133,18 @@ impl Merger {
     /// The whole reply so far, with any fence and prose around the data: what to show the model
     /// when asking it to go on. Call [`end_chunk`](Self::end_chunk) first.
     pub fn reply(&self) -> &str {
-        &self.draft.reply
+        self.draft.reply()
     }
 
     /// What is unfinished at the end of [`reply`](Self::reply), outermost first.
     pub fn open(&mut self) -> Vec<Open> {
-        self.draft.outline().open(&self.draft.reply)
+        self.draft.open_at_end()
     }
 
     /// Ends the reply. Gives the edit that shows what was still held back, and the result.
     pub fn finish(mut self) -> (Edit, Merged) {
         let unchanged = if self.chunk.is_empty() {
-            self.draft.reply.len()
+            self.draft.reply().len()
         } else {
             self.commit(FinishReason::Unknown)
         };
@@ -175,10 +175,10 @@ impl Merger {
 
     /// Brings the shown text up to date with a reply that is as it was before `unchanged`.
     fn show(&mut self, unchanged: usize, is_last: bool) -> Edit {
-        let len = self.draft.reply.len();
+        let len = self.draft.reply().len();
         let span =
             if is_last { self.draft.final_span().0 } else { self.draft.span().unwrap_or(0..0) };
-        let mut text = &self.draft.reply[span.clone()];
+        let mut text = &self.draft.reply()[span.clone()];
         let mut same =
             if span.start == self.origin { unchanged.saturating_sub(span.start) } else { 0 };
         if !is_last && span.end == len {

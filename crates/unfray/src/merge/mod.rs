@@ -22,6 +22,7 @@ mod chunk;
 mod draft;
 mod merger;
 mod outline;
+mod reply;
 mod report;
 mod seam;
 mod words;
@@ -128,5 +129,6 @@ pub fn merge(chunks: impl IntoIterator<Item = impl Chunk>, format: Format) -> Re
 /// assert!(open_at_end("[1, 2]", Format::Auto).is_empty());
 /// ```
 pub fn open_at_end(text: &str, format: Format) -> Vec<Open> {
-    outline::Outlines::new(format).at_end_of(text).open(text)
+    let text = reply::view_from(text, 0);
+    outline::Outlines::new(format).at_end_of(&text).open(&text)
 }

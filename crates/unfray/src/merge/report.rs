@@ -74,7 +74,7 @@ pub struct Seam {
     pub rules: Vec<Rule>,
     /// What was taken off the end of the text, followed by what was dropped from the chunk.
     pub removed: String,
-    /// The separator that was put in.
+    /// The separator that was put in, followed by any closing fence that was rewritten.
     pub inserted: String,
     /// Whether the seam has another likely reading. Nothing is removed on a doubt.
     pub doubtful: bool,

@@ -13,6 +13,13 @@ pub fn heading_level(line: &str) -> Option<usize> {
     (!bold.contains("**")).then_some(7)
 }
 
+/// The level of the heading that `line` underlines: 1 for `===` and 2 for `---`.
+pub fn underline_level(line: &str) -> Option<usize> {
+    let line = line.trim_ascii();
+    let is_all = |mark| line.len() >= 3 && line.bytes().all(|byte| byte == mark);
+    [b'=', b'-'].into_iter().position(is_all).map(|at| at + 1)
+}
+
 /// A line that starts an item of a list.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {

@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 pub(super) use json::{Expect, Frame, Json};
-pub(super) use lines::{Entry, Item, heading_level};
+pub(super) use lines::{Entry, Item, heading_level, underline_level};
 pub use open::{Open, OpenKind};
 pub(super) use rows::{Dialect, Row, Rows, is_dashes};
 

@@ -2,6 +2,7 @@
 
 use super::{
     Body, Dialect, Entry, Item, Json, Outline, Rows, heading_level, is_dashes, open_entry,
+    underline_level,
 };
 use crate::merge::{Format, words};
 
@@ -26,11 +27,21 @@ impl Outline {
         if let Some((body, from)) = found {
             self.markdown |= matches!(body, Body::Rows(rows) if !rows.is_csv());
             (self.body, self.span) = (body, from..from.max(start));
-        } else if !self.in_code() && line.trim_ascii_start().starts_with(['#', '*', '-', '1']) {
-            let level = heading_level(line);
-            self.markdown |= level.is_some() || Item::parse(line).is_some();
-            level.into_iter().for_each(|level| open_entry(&mut self.headings, level, start));
+        } else if !self.in_code() && line.trim_ascii_start().starts_with(['#', '*', '-', '=', '1'])
+        {
+            let heading = heading_level(line).map(|level| (level, start));
+            self.markdown |= heading.is_some() || Item::parse(line).is_some();
+            if let Some((level, at)) = heading.or_else(|| self.underlined(text, line)) {
+                open_entry(&mut self.headings, level, at);
+            }
         }
+    }
+
+    /// The level and start of the heading above `line`, if that is its underline.
+    fn underlined(&self, text: &str, line: &str) -> Option<(usize, usize)> {
+        let (level, (at, title)) = (underline_level(line)?, self.above(text)?);
+        (title.starts_with(char::is_alphanumeric) && !words::ends_sentence(title))
+            .then_some((level, at))
     }
 
     /// The line above the one being read, and where it starts.

@@ -108,7 +108,8 @@ impl Opening<'_, '_> {
             ends.filter(|&end| line[end..].starts_with(' ')).take(4).map(|end| &line[..end]);
         let lead = leads.filter(is_lead).last().filter(|_| !self.cut.outline.in_quotes())?;
         let is_all_chatter = Phrase::weigh(&line[lead.len()..]).is_only(Cue::Courtesy);
-        (!is_all_chatter).then_some(lead.len() + 1)
+        let is_spoken = self.follows_mark() && !self.cut.gap().is_empty() && !lead.ends_with(':');
+        (!is_all_chatter && !is_spoken).then_some(lead.len() + 1)
     }
 
     /// Whether the line is sentences about going on. The less place prose has at the cut, the more
@@ -136,7 +137,7 @@ impl Opening<'_, '_> {
         let allowed = match phrase.cue {
             Cue::Sure => 1 + topics + 3 * usize::from(out_of_place),
             Cue::Plain | Cue::Faint if out_of_place => topics + usize::from(introduces),
-            Cue::Plain | Cue::Faint if is_polite => topics,
+            Cue::Plain | Cue::Faint if is_polite && !apologises_for_more(line) => topics,
             Cue::Plain => 0,
             Cue::Faint if ["the rest", "remainder", " my "].iter().any(|it| line.contains(it)) => 0,
             Cue::Courtesy if out_of_place || announces(rest) => 0,
@@ -215,6 +216,12 @@ impl Opening<'_, '_> {
             _ => self.introduces() && self.is_paragraph() && is_cut && repeats(),
         }
     }
+}
+
+/// Whether `line` starts with an apology for something other than the reply, as a letter may.
+fn apologises_for_more(line: &str) -> bool {
+    let first = line.split_once(['.', '!']).map_or("", |(first, _)| first);
+    (first.contains(" for ") || first.contains(" about ")) && Phrase::weigh(first).others > 0
 }
 
 /// Whether `chatter` says that the whole reply follows.

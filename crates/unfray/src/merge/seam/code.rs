@@ -54,8 +54,15 @@ pub fn reopened<'n>(cut: &Cut, next: &'n str) -> Option<(Fence, &'n str)> {
     };
     let open = language_of(cut, block);
     let is_content = block.nests || !block.fence.admits(fence) || fence.indent > block.fence.indent;
+    let is_code = block.format != Format::Markdown;
     let is_reopened = if is_content {
-        cut.primed && same_language(open, language)
+        // A fence of another mark or width is content if the block's own closes after it.
+        let takes_over = is_code
+            && !block.nests
+            && !language.is_empty()
+            && fence.indent <= block.fence.indent
+            && closing_line(block.fence, rest).is_none();
+        (cut.primed || takes_over) && same_language(open, language)
     } else if language.is_empty() {
         cut.primed
             || (!next.starts_with(['\n', '\r'])
@@ -63,7 +70,9 @@ pub fn reopened<'n>(cut: &Cut, next: &'n str) -> Option<(Fence, &'n str)> {
     } else if open.is_empty() {
         cut.primed || cut.outline.body_format().is_none_or(|body| body == format_of(language))
     } else {
-        same_language(open, language)
+        // The model may name the language of the part that it is in. No new block starts indented.
+        let is_within = words::indent(rest) > fence.indent && cut.outline.body_format().is_none();
+        same_language(open, language) || (is_code && is_within)
     };
     (is_reopened && !rest.trim_ascii_start().is_empty()).then_some((fence, rest))
 }
@@ -153,8 +162,37 @@ pub fn closed_early(cut: &Cut, next: &str, outlines: &mut Outlines) -> Option<us
     (is_same && (is_unfinished || is_more)).then_some(start)
 }
 
+/// A fence whose opening line was dropped, and whose closing line is still to come.
+#[derive(Clone, Copy, Debug)]
+pub struct Wrapper {
+    fence: Fence,
+    /// The fence of the open block, which the closing line must be made to close.
+    own: Option<Fence>,
+}
+
+impl Wrapper {
+    /// What is left to do once `fence` is dropped: nothing, if its like closes the open block.
+    pub fn new(cut: &Cut, fence: Fence) -> Option<Self> {
+        let own = cut.outline.block.map(|block| block.fence);
+        own.is_none_or(|own| !own.admits(fence)).then_some(Self { fence, own })
+    }
+
+    /// If the wrapper ends in `text`: the bytes to take out, and what to put in their place.
+    pub fn end_in(self, text: &str) -> Option<(Range<usize>, String)> {
+        let line = closing_line(self.fence, text);
+        let Some(own) = self.own else { return Some((line?, String::new())) };
+        if closing_line(own, &text[..line.as_ref().map_or(text.len(), |it| it.end)]).is_some() {
+            return Some((text.len()..text.len(), String::new()));
+        }
+        let line = line?;
+        let marks = text[line.clone()].trim_ascii();
+        let start = line.start + words::leading_space(&text[line.start..]).len();
+        Some((start..start + marks.len(), char::from(own.marker).to_string().repeat(own.width)))
+    }
+}
+
 /// The line of `text` that closes `fence`.
-pub fn closing_line(fence: Fence, text: &str) -> Option<Range<usize>> {
+fn closing_line(fence: Fence, text: &str) -> Option<Range<usize>> {
     let (mut at, mut nested) = (0, false);
     for line in text.split_inclusive('\n') {
         let is_peer =

@@ -43,16 +43,16 @@ const PERSONAL: &str = "i me my we here let previous last continuing continued c
     resuming picking carrying";
 
 /// The other words that such phrases are made of.
-const FILLERS: &str = "a about above again ahead all an and answer any appears are array article as \
+const FILLERS: &str = "a about above abrupt again ahead all an and answer any appears are array article as \
     at back be because been before beginning below block but by can character characters code \
-    complete constraints cont contd content continue continues csv cut cutoff d data document due \
-    earlier elements end ended entire entries essay exactly file finish follow following follows for \
+    complete confusion constraints cont contd content continue continues csv cut cutoff d data document due \
+    earlier elements end ended ending entire entries essay exactly file finish follow following follows for \
     from full function get go goes going guide happy has have hit if in incomplete inconvenience interrupted \
     interruption is it items json just keep know left length like limit limits line lines list ll \
     long looks m markdown max maximum message mid more next no now object of off on out output over \
-    part pick please point previously prior ran reached records remainder remaining reply report \
+    oversight part pick please point previously prior ran reached records remainder remaining reply report \
     response rest resume resumed row rows s say saying script section see seems sentence shall short should \
-    so space start starting stopped story table text that the there thing this to token tokens too \
+    so space start starting stop stopped stopping story table text that the there thing this to token tokens too \
     truncated type up ve want was were when where whole will with would yaml you your come";
 
 /// How strongly a phrase speaks of a continuation.

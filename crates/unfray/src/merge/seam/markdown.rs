@@ -2,7 +2,7 @@
 
 use super::cues::{Cue, LONGEST, Phrase};
 use super::{Cut, Splice, prose};
-use crate::merge::outline::{Dialect, Item, heading_level, is_dashes};
+use crate::merge::outline::{Dialect, Item, heading_level, is_dashes, underline_level};
 use crate::merge::{Rule, words};
 
 /// A heading's words without a note such as "(continued)", and whether it had one.
@@ -22,9 +22,12 @@ fn title(line: &str) -> (String, bool) {
 /// What follows the heading with which `next` names a section that is still open.
 pub fn heading<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let start = words::skip_blank_lines(next);
-    let (line, rest) =
-        (words::first_line(start), words::skip_blank_lines(words::after_line(start)));
-    let level = heading_level(line);
+    let (line, below) = (words::first_line(start), words::after_line(start));
+    let (level, below) = match (heading_level(line), underline_level(words::first_line(below))) {
+        (None, Some(level)) => (Some(level), words::after_line(below)),
+        (level, _) => (level, below),
+    };
+    let rest = words::skip_blank_lines(below);
     let in_line = cut.breaks_before(next) == 0
         && (cut.text.ends_with('#') || !line.starts_with('#') && !cut.gap().is_empty());
     // A chunk that ends in the heading may have been cut in a longer one.
@@ -38,7 +41,9 @@ pub fn heading<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let (name, noted) = title(line);
     let mut open =
         cut.outline.headings.iter().filter(|&&(_, at)| at != cut.line_start() || !cut.mid_line());
-    let is_same = |old: &str| old.len() <= LONGEST && title(old).0 == name;
+    // "(Part 2)" resumes a section that was not called part 1.
+    let whole = name.strip_suffix("part2").filter(|_| line.ends_with(')')).unwrap_or(&name);
+    let is_same = |old: &str| old.len() <= LONGEST && [&name, whole].contains(&&*title(old).0);
     let same =
         open.find(|&&(_, at)| is_same(words::first_line(&cut.text[at..]))).map(|open| open.0);
     let is_repeat = if noted {
@@ -52,19 +57,25 @@ pub fn heading<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
         let is_comment = cut.in_code_or_data() && !rest.starts_with(['`', '~']);
         level.is_some() && same == level && !is_comment && (cut.primed || !is_label())
     };
-    is_repeat.then_some((Rule::RepeatedHeading, rest))
+    // The blank line above the heading still parts two paragraphs.
+    let parts_paragraphs = (words::breaks(cut.gap()), cut.breaks_before(next)) == (1, 2)
+        && [cut.line(), words::first_line(rest)].into_iter().all(words::starts_sentence)
+        && words::ends_sentence(cut.line());
+    is_repeat.then_some((Rule::RepeatedHeading, if parts_paragraphs { below } else { rest }))
 }
 
 /// The join for a chunk that starts with an item, a heading or a table's dashes.
 pub fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     let (old, new) = (cut.line(), words::first_line(words::skip_blank_lines(next)));
     if let Some(item) = Item::parse(new) {
-        let opens_list = cut.text.ends_with(':')
+        let is_title = old.starts_with('#') && item.indent == 0 && !ends_compound(&item);
+        let lead = old.strip_suffix(':').or(is_title.then_some(old));
+        let opens_list = cut.gap().is_empty()
             && cut.breaks_before(next) == 0
             && item.indent != 1
             && item.mark != b'*'
-            && item.number.is_none_or(|n| n == 1)
-            && words::last(&old[..old.len() - 1]).starts_with(char::is_alphabetic);
+            && item.number.is_none_or(|n| n == 1 && old.ends_with(':'))
+            && lead.is_some_and(|lead| words::last(lead).starts_with(char::is_alphabetic));
         let in_list = List::at(cut, item, next).and_then(|list| list.resume(next));
         return in_list.or_else(|| opens_list.then(|| cut.new_line(1, next)));
     } else if cut.breaks_before(next) > 0 {
@@ -81,7 +92,15 @@ pub fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
         let (header, dashes) = (table.row(old), table.row(new));
         header.closed && dashes.closed && header.cells.len() == dashes.cells.len()
     };
-    starts_table.then(|| cut.new_line(1, next))
+    let quotes_on = [old, new].iter().all(|line| line.starts_with("> "))
+        && words::ends_sentence(old)
+        && cut.gap().is_empty();
+    (starts_table || quotes_on).then(|| cut.new_line(1, next))
+}
+
+/// Whether what looks like `item` is the rest of a phrase such as "pre- and post-war".
+fn ends_compound(item: &Item) -> bool {
+    matches!(words::first(item.content), "and" | "or" | "to")
 }
 
 /// An item that a chunk starts with, and its place in the open list.
@@ -196,10 +215,8 @@ impl<'a> List<'a> {
     fn follows(&self, next: &str) -> bool {
         let Self { old, new, .. } = self;
         let Some(number) = new.number else {
-            // "pre- and post-war" is one line.
             let is_lower = |item: &Item| item.content.starts_with(char::is_lowercase);
-            let goes_on = matches!(words::first(new.content), "and" | "or" | "to");
-            return is_lower(old) == is_lower(new) && !goes_on;
+            return is_lower(old) == is_lower(new) && !ends_compound(new);
         };
         let later = words::head(next, words::LINE).lines().skip(1).find_map(Item::parse);
         old.number == number.checked_sub(1) && later.is_none_or(|later| later.number != new.number)

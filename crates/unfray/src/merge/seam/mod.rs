@@ -27,13 +27,13 @@ pub(super) use trailer::{before_possible_trailer, promises_more};
 
 use super::outline::{Body, Outlines, content_end};
 use super::{Rule, words};
-use crate::text::fence::Fence;
+
 use cut::{Cut, Splice};
 
 /// The most layers that are peeled off one continuation.
 const LAYERS: usize = 12;
 
-/// A decision: the merged text is `text[..keep]`, `glue`, and `chunk[skip..]` less `stray`.
+/// A decision: the merged text is `text[..keep]`, `glue`, and `chunk[skip..]` with `closer` for `stray`.
 #[derive(Debug)]
 pub(super) struct Join {
     pub keep: usize,
@@ -41,6 +41,8 @@ pub(super) struct Join {
     pub skip: usize,
     /// The closing line of a fence whose opening line was dropped; empty if there is none.
     pub stray: Range<usize>,
+    /// The marks that close the open block, where that fence had others.
+    pub closer: String,
     pub rules: Vec<Rule>,
     pub doubtful: bool,
     pub memory: Memory,
@@ -51,8 +53,7 @@ pub(super) struct Join {
 pub(super) struct Memory {
     /// How far into the text a restart had got when it was itself cut.
     echo: Option<usize>,
-    /// A fence whose opening line was dropped, and whose closing line is still to come.
-    wrapper: Option<Fence>,
+    wrapper: Option<code::Wrapper>,
 }
 
 /// How the chunk `next` joins `text`.
@@ -69,17 +70,16 @@ pub(super) fn decide(text: &str, next: &str, outlines: &mut Outlines, memory: &M
     let Deciding { mut rules, mut memory, .. } = seam;
     rules.extend(splice.rule);
     let skip = next.len() - splice.rest.len();
-    let stray = memory.wrapper.and_then(|fence| code::closing_line(fence, splice.rest));
-    if stray.is_some() {
-        memory.wrapper = None;
-        if !rules.contains(&Rule::ReopenedFence) {
-            rules.push(Rule::ReopenedFence);
-        }
+    let end = memory.wrapper.and_then(|wrapper| wrapper.end_in(splice.rest));
+    memory.wrapper.take_if(|_| end.is_some());
+    let (stray, closer) = end.unwrap_or((splice.rest.len()..splice.rest.len(), String::new()));
+    if !stray.is_empty() && !rules.contains(&Rule::ReopenedFence) {
+        rules.push(Rule::ReopenedFence);
     }
     rules.dedup();
-    let stray = stray.map_or(next.len()..next.len(), |line| skip + line.start..skip + line.end);
+    let stray = skip + stray.start..skip + stray.end;
     let Splice { keep, glue, doubtful, .. } = splice;
-    Join { keep, glue, skip, stray, rules, doubtful, memory }
+    Join { keep, glue, skip, stray, closer, rules, doubtful, memory }
 }
 
 /// A seam while it is being decided.
@@ -138,7 +138,7 @@ impl Deciding<'_> {
             *cut = cut.back_to(start, self.outlines);
             Rule::ReopenedContainer
         } else if let Some((fence, rest)) = code::reopened(cut, next) {
-            self.memory.wrapper = cut.outline.block.is_none().then_some(fence);
+            self.memory.wrapper = code::Wrapper::new(cut, fence);
             *next = rest;
             Rule::ReopenedFence
         } else if let Some((rule, rest)) =

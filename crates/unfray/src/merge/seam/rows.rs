@@ -140,7 +140,9 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
     if flaws(cut, rows, gap, next) == Some(0) && !is_own_row {
         return (cut.loose && !own_line).then(|| cut.plain_without_gap(next));
     } else if !is_row {
-        return None;
+        // It may be a row or a header with other columns.
+        let is_wider = cut.breaks_before(next) == 0 && new.ended && new.cells.len() > columns;
+        return is_wider.then(|| cut.doubt(next));
     }
     let is_keyed = || are_distinct(&keys(cut, rows));
     let runs_on = cut.breaks_before(next) == 0 && !cut.text.ends_with('\r');

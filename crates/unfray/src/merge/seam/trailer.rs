@@ -26,7 +26,9 @@ fn is_carried_on(cut: &Cut, next: &str) -> bool {
         && !cut.in_code_or_data();
     let is_link = cut.line().ends_with(']') && line.starts_with('(') && !cues::is_note(line, false);
     let is_quoted = cut.outline.in_quotes() && cut.line().contains('"') && line.starts_with('"');
-    let is_unfinished = cut.line().ends_with(char::is_alphanumeric) && line.starts_with([' ', '_']);
+    let is_unfinished = cut.line().ends_with(char::is_alphanumeric)
+        && line.starts_with([' ', '_'])
+        && words::indent(line) < 2;
     cut.mid_line() && (is_punctuation || is_word || is_link || is_quoted || is_unfinished)
 }
 

@@ -1,10 +1,13 @@
 //! Tells a continuation that repeats the text from a text that really repeats itself.
 
+mod lines;
+mod phrase;
+
 use memchr::memmem;
 
 use super::overlap::{self, Overlap, solid};
-use super::{Cut, Splice, flaws, json, restart, rows};
-use crate::merge::outline::{Body, Entry, Item, heading_level, is_dashes};
+use super::{Cut, Splice, flaws, json, restart};
+use crate::merge::outline::{Body, Item, heading_level};
 use crate::merge::{Rule, words};
 
 /// An overlap of this many bytes is long: it does not come about by chance.
@@ -238,157 +241,6 @@ impl<'a, 'n> Candidate<'a, 'n> {
             && self.piece.starts_with(words::in_word)
             && Item::parse(self.piece).is_none()
     }
-
-    /// The chunk starts with all there is of the cut line.
-    fn on_line_start(&self) -> Verdict {
-        let (cut, piece) = (self.cut, self.piece);
-        let indented = !self.before.is_empty() && self.same_indent();
-        if self.lead.contains('\n') && !cut.primed {
-            // The line may have been whole, and the next one may just begin like it.
-            let mid_word = piece.ends_with(char::is_alphabetic)
-                && self.rest().starts_with(char::is_alphabetic);
-            let unfinished = !cut.gap().is_empty() || piece.ends_with([',', '(', '=']) || mid_word;
-            let is_long = self.overlap.size >= LONG && (unfinished || !cut.outline.in_code());
-            let evident = is_long || (unfinished && words::count(piece) >= 3);
-            return if evident && self.same_indent() { Verdict::Repeat } else { Verdict::Real };
-        }
-        if piece.bytes().all(|byte| byte.is_ascii_digit())
-            && self.lead.is_empty()
-            && let Some(verdict) = self.on_number()
-        {
-            return verdict;
-        }
-        let is_mark = piece == "#"
-            || Item::parse(&format!("{piece} ")).is_some_and(|it| it.content.is_empty());
-        let is_capitalised =
-            piece.starts_with(char::is_uppercase) && piece.ends_with(char::is_lowercase);
-        let stands_alone = words::first_line(self.rest()).trim().is_empty();
-        let called_out = piece.ends_with(['!', '?', '！', '？'])
-            && (1..=1 + usize::from(stands_alone)).contains(&words::count(piece));
-        if piece.starts_with('|') && is_dashes(piece) && !cut.primed {
-            // The columns have had their say already.
-            Verdict::Real
-        } else if indented || (cut.primed && !is_closers(piece)) {
-            Verdict::Repeat
-        } else if is_mark {
-            let is_whole = !cut.gap().is_empty() || piece.len() > 1;
-            if is_whole && !self.after.is_empty() { Verdict::Repeat } else { Verdict::Real }
-        } else if is_capitalised
-            && self.lead.is_empty()
-            && self.rest().starts_with(char::is_lowercase)
-        {
-            Verdict::Repeat
-        } else if piece.chars().count() < 3 || (self.overlap.size < 8 && !self.lead.is_empty()) {
-            Verdict::Real
-        } else {
-            Verdict::repeat_if(!called_out && !is_closers(piece))
-        }
-    }
-
-    /// The cut line is only digits: the numbering of the lines above tells whether they came twice.
-    fn on_number(&self) -> Option<Verdict> {
-        use words::number;
-        let due = self.cut.lines_above().find_map(number)?.checked_add(1)?;
-        let joined = format!("{}{}", self.piece, words::first_line(self.next));
-        if number(words::first_line(self.next)) == Some(due) {
-            Some(Verdict::Repeat)
-        } else {
-            (number(&joined)?.checked_ilog10() == due.checked_ilog10()).then_some(Verdict::Real)
-        }
-    }
-
-    /// The chunk starts with the last whole lines of the text.
-    fn on_whole_lines(&self) -> Verdict {
-        let (cut, piece) = (self.cut, self.piece);
-        let several = piece.contains('\n');
-        // Lines at another depth are other lines, though a long repeat may start in an indentation.
-        let same_depth = match several {
-            true => {
-                let ours = words::last_line(&self.next[..self.overlap.len]);
-                words::indent(ours) == words::indent(cut.line())
-            }
-            false => self.same_indent() || self.overlap.len + cut.gap().len() > LONG,
-        };
-        if !same_depth && !cut.primed {
-            return Verdict::Real;
-        }
-        let is_named = heading_level(piece).is_some()
-            || Item::parse(piece).is_some_and(|item| item.number.is_some());
-        let is_phrase = words::count(words::head(piece, 256)) >= 3;
-        Verdict::repeat_if(match &cut.outline.body {
-            _ if cut.primed || is_named => true,
-            _ if several => self.overlap.size >= LONG / 2,
-            Body::Rows(table) => rows::is_keyed(cut, table),
-            Body::Yaml(_) => is_phrase || Entry::parse(piece).is_some_and(|it| it.key.is_some()),
-            // Where other lines come twice running, as in a log or a song, so may this one.
-            _ if !cut.outline.in_code() && lines_recur(cut) => false,
-            _ => is_phrase || piece.starts_with('|') || Item::parse(piece).is_some(),
-        })
-    }
-
-    /// The overlap starts or ends in the middle of a line.
-    fn on_words(&self) -> Verdict {
-        let Self { cut, piece, .. } = *self;
-        let Overlap { size, run_on, .. } = self.overlap;
-        if !piece.contains(char::is_alphanumeric) {
-            return Verdict::Real;
-        }
-        let is_hybrid = (run_on >= 8 && 3 * run_on >= size)
-            || matches!(&cut.outline.body, Body::Rows(it) if rows::may_be_cells(cut, it, piece, self.next));
-        // In a list, "a, ab" may go on ", abc".
-        let separators = [',', ';', '|'];
-        let is_next_item = piece.starts_with(separators)
-            && !piece[1..].contains(separators)
-            && size < 2 * LONG
-            && self.rest().starts_with(|c| words::in_word(c) || c == '_')
-            && !piece[1..].trim().contains(' ');
-        if is_next_item || (is_hybrid && !cut.primed && !self.starts_line()) {
-            return Verdict::Doubt;
-        }
-        let starts_word =
-            !(self.before.ends_with(words::in_word) && piece.starts_with(words::in_word));
-        let runs_together = cut.gap().is_empty()
-            && self.lead.is_empty()
-            && piece.ends_with(words::in_word)
-            && piece.starts_with(words::in_word);
-        let has_letters = piece.contains(char::is_alphabetic);
-        let count = words::count(words::head(piece, 256)).saturating_sub(usize::from(!starts_word));
-        let chars = words::head(piece, 256).chars().count();
-        let is_refrain = piece.ends_with([',', '!', '，', '！', '、']);
-        let evident = match count {
-            _ if size >= LONG && chars >= LONG / 2 => true,
-            _ if !has_letters => cut.primed && count >= 2,
-            0 => false,
-            _ if cut.primed => chars >= 3,
-            // A model takes up again at the start of a word.
-            _ if !starts_word => self.overlap.len + cut.gap().len() > LONG,
-            1 if runs_together => {
-                chars >= 5 || words::is_connective(piece) || (chars == 4 && self.completes_word())
-            }
-            1 => words::is_connective(piece) && !self.rest().starts_with(words::in_word),
-            2 if piece.ends_with(words::is_unspaced) => true,
-            2 => {
-                runs_together || (chars >= 10 && piece.ends_with(words::in_word)) || self.stutters()
-            }
-            3 => !is_refrain,
-            _ => true,
-        };
-        match evident {
-            true => Verdict::Repeat,
-            false if count >= 1 && chars >= 4 => Verdict::Doubt,
-            false => Verdict::Real,
-        }
-    }
-
-    /// Whether the chunk carries the overlap on into a longer word, unlike "couscous".
-    fn completes_word(&self) -> bool {
-        words::first(self.rest()).chars().count() >= 2
-    }
-
-    /// Whether the overlap is a phrase such as "of the", which no text says twice running.
-    fn stutters(&self) -> bool {
-        words::last(self.piece) == "the" || words::first(self.piece) == "the"
-    }
 }
 
 /// Whether `piece` only closes things, as nested code does line after line.
@@ -398,10 +250,4 @@ pub fn is_closers(piece: &str) -> bool {
         let bare = word.trim_matches([')', ']', '}', ';', ',']);
         is_tags || matches!(bare, "" | "end" | "fi" | "done" | "esac" | "#endif" | "endif" | "END")
     })
-}
-
-/// Whether one of the latest lines is the same as the line above it.
-fn lines_recur(cut: &Cut) -> bool {
-    let lines = cut.lines_above().filter(|line| line.contains(char::is_alphanumeric));
-    lines.take(8).collect::<Vec<_>>().windows(2).any(|pair| pair[0] == pair[1])
 }
