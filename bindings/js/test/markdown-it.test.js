@@ -79,6 +79,25 @@ test("fields use the host's options, plugins and highlighter, and keep their foo
   assert.ok(html.endsWith("<p>[r]</p>\n"));
 });
 
+test("tags stay balanced where a host's plugin loses some", () => {
+  const pieces = ["\n", "\n", "\n\n", "    ", "a", "- ", "1. ", "> ", "[^n]", "[^n]: ", "[^m]: "];
+  const md = markdownit().use(footnote).use(unfray, { responseLines: 1 });
+  let seed = 7;
+  const pick = () => {
+    seed = (seed * 48271) % 2147483647;
+    return pieces[seed % pieces.length];
+  };
+  for (let turn = 0; turn < 2000; turn++) {
+    const text = Array.from({ length: 12 }, pick).join("");
+    const open = [];
+    for (const [, closes, name] of md.render(reply(text)).matchAll(/<(\/?)(?!br|hr)(\w+)/g)) {
+      if (closes) assert.equal(name, open.pop(), text);
+      else open.push(name);
+    }
+    assert.deepEqual(open, [], text);
+  }
+});
+
 test("a model gets none of the rights of the document's author", () => {
   const md = markdownit({ html: true }).use(attrs).use(footnote).use(unfray, { abridge: false });
   md.validateLink = () => true;

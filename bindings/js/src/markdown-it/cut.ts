@@ -97,6 +97,9 @@ export class Cutter {
 
   #end(token: Token, line: number): void {
     const stack = this.#stack;
+    // A host's plugin may lose an opener, as markdown-it-footnote does in nested notes. Its closer
+    // would end an element of the page around the block.
+    if (stack.at(-1)?.token.tag !== token.tag) return;
     if (this.#written < stack.length && !stack.at(-1)?.resumed) this.#at(line);
     if (this.#written === stack.length) this.#out.push(token);
     stack.pop();
