@@ -1,15 +1,23 @@
-"""Merging a long reply from many chunks. No peer merges them right: json.loads is the yardstick."""
+"""Merging a long reply from many chunks. No peer merges them right: a JSON parser is the yardstick.
+
+Each interface merges a reply in each of four formats, and its row shows the slowest.
+"""
 
 import json
 import random
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import unfray
-from measure import Options, Row, check, race
+from measure import Options, Row, binary, build_npm_package, check, json_of, race, usage
 
 MB = 1_000_000
 WORDS = "harbour lamp north quiet ferry gate river stone window orchard signal copper".split()  # noqa: SIM905
 Line = Callable[[int, str], str]
+Times = tuple[list[float], float]
 DOCUMENTS: dict[str, tuple[str, Line, str]] = {
     "JSON": ("[", lambda n, s: f'{{"id": {n}, "note": "{s}", "tags": ["a", "b"]}},\n', "null]"),
     "CSV": ("id,note,state\n", lambda n, s: f'{n},"{s}, mostly",ok\n', ""),
@@ -44,15 +52,46 @@ def merging(text: str, count: int) -> Callable[[object], str]:
     return lambda _: unfray.merge(chunks).text
 
 
+def from_files(command: Path, folder: str, text: str, chunks: list[str]) -> float:
+    """The time that the command takes to merge `chunks`, one a file."""
+    files = [Path(folder, str(n)) for n in range(len(chunks))]
+    for file, chunk in zip(files, chunks, strict=True):
+        file.write_text(chunk)
+    check("unfray", subprocess.check_output([command, "merge", *files], text=True), text)
+    return min(usage([command, "merge", *files]).seconds for _ in range(3))
+
+
+def interfaces(options: Options, texts: list[str], count: int) -> dict[tuple[str, str], Times]:
+    """For each interface and its yardstick: our time on each text, and theirs on the first."""
+    command = binary("unfray-cli", "unfray", options.profile)
+    replies = [(text, cut(text, count)) for text in texts]
+    *python, loads = race(*(merging(text, count) for text in texts), lambda _: json.loads(texts[0]))
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "replies.json")
+        file.write_text(json.dumps(replies))
+        rust = json_of(binary("unfray-bench", "bench-merge", options.profile), file)
+        js = json_of("node", "bench/js/merge.mjs", file)
+        cli = [from_files(command, folder, *reply) for reply in replies]
+        file.write_text(texts[0])
+        script = [sys.executable, "-c", "import json, sys; json.load(open(sys.argv[1]))", file]
+        return {
+            ("Rust", "serde_json"): rust,
+            ("CLI", "a Python script's json.load"): (
+                cli,
+                min(usage(script).seconds for _ in range(3)),
+            ),
+            ("Python", "json.loads"): (python, loads),
+            ("JavaScript", "`JSON.parse`"): js,
+        }
+
+
 def run(options: Options) -> Iterator[Row]:
+    build_npm_package(options)
     for size, count, label in ((10_000, 3, "10 KB in 3"), (10 * MB, 1000, "10 MB in 1,000")):
-        yardstick = document("JSON", size, options.seed)
-        for kind in DOCUMENTS:
-            ours, theirs = race(
-                merging(document(kind, size, options.seed), count),
-                lambda _, yardstick=yardstick: json.loads(yardstick),
-            )
-            yield Row("Python", f"{kind}, {label} chunks", ours, "json.loads", theirs, 1 / 3)
+        texts = [document(kind, size, options.seed) for kind in DOCUMENTS]
+        for (interface, peer), (times, theirs) in interfaces(options, texts, count).items():
+            ours, kind = max(zip(times, DOCUMENTS, strict=True))
+            yield Row(interface, f"{label} chunks (slowest: {kind})", ours, peer, theirs, 1 / 3)
 
     small, large = (document("Markdown", size, options.seed) for size in (MB, 10 * MB))
     calls = merging(small, 100), merging(large, 1000), merging(large, 10_000)

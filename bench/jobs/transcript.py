@@ -1,4 +1,4 @@
-"""Rendering `:::ai` blocks, beside plain markdown-it, which takes them for ordinary Markdown."""
+"""Reading and rendering `:::ai` blocks, beside markdown-it, to which they are ordinary Markdown."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -6,12 +6,24 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from measure import Options, Row, binary, build_npm_package, check, fresh, json_of, race
+from measure import (
+    ROOT,
+    Options,
+    Row,
+    binary,
+    build_npm_package,
+    check,
+    fresh,
+    json_of,
+    race,
+    usage,
+)
 from unfray import transcript
 from workloads import WORDS
 
 MB = 1_000_000
 PEER = "plain markdown-it"
+PEER_COMMAND = ROOT / "bindings/js/node_modules/.bin/markdown-it"
 render = partial(transcript.render, fragment=True, highlight=False)
 
 
@@ -37,32 +49,58 @@ def repeated(size: int, make: Callable[[], str]) -> str:
     return "\n\n".join(parts)
 
 
-def documents(rng: Random) -> Iterator[tuple[str, str]]:
-    def block(size: int, make: Callable[[], str] = lambda: passage(rng)) -> str:
-        return "## Next\n\n" + transcript.write(passage(rng), "model-1", repeated(size, make))
+def block(rng: Random, size: int) -> str:
+    response = repeated(size, lambda: passage(rng))
+    return "## Next\n\n" + transcript.write(passage(rng), "model-1", response)
 
-    yield "1 MB, many blocks", repeated(MB, lambda: block(rng.randint(1, 1500)))
-    yield "1 MB, one block", block(MB)
-    yield "2 KB, one block", block(1500)
-    lines = "\n".join(f"Line {n} of the log" for n in range(MB // 28))
-    yield "1 MB, one paragraph of short lines", transcript.write("Go.", "model-1", lines)
+
+def least(*command: str | Path) -> float:
+    return min(usage(command).seconds for _ in range(3))
+
+
+def rows(options: Options, work: str, markdown: str, *, everywhere: bool) -> Iterator[Row]:
+    """Rendering in Rust and by the plugin, or `everywhere` both jobs through each interface."""
+    command = binary("unfray-cli", "unfray", options.profile)
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "notes.md")
+        file.write_text(markdown, encoding="utf-8")
+        rust = json_of(binary("unfray-bench", "bench-transcript", options.profile), file)
+        js = json_of("node", "bench/js/transcript.mjs", file)
+        found = {*rust["blocks"], *js["blocks"], len(json_of(command, "transcript", file))}
+        found |= {render(markdown).count("<fieldset"), len(transcript.parse(markdown))}
+        check("unfray", found, {markdown.count(":::ai")})
+
+        name, theirs = f"render {work}", js["peerRender"]
+        yield Row("Rust", name, rust["render"], PEER, theirs, 5 if "MB" in work else 2)
+        yield Row("markdown-it plugin", name, js["plugin"], PEER, theirs, 1 / 1.5)
+        if not everywhere:
+            return
+        peer_command = least(PEER_COMMAND, file)
+        cli = least(command, "render", "--fragment", "--no-highlight", file)
+        python, python_parse = race(render, transcript.parse, make=fresh(markdown))
+        yield Row("CLI", name, cli, "markdown-it's command", peer_command, 2)
+        yield Row("Python", name, python, PEER, theirs, 2)
+        yield Row("JavaScript", name, js["render"], PEER, theirs, 2)
+        yield Row("Rust", f"{name}, highlighted", rust["coloured"], PEER, theirs)
+
+        name, peer, theirs = f"parse {work}", "markdown-it's `parse`", js["peerParse"]
+        cli = least(command, "transcript", file)
+        yield Row("Rust", name, rust["parse"], peer, theirs, 2)
+        yield Row("CLI", name, cli, "markdown-it's command", peer_command, 2)
+        yield Row("Python", name, python_parse, peer, theirs, 2)
+        yield Row("JavaScript", name, js["parse"], peer, theirs, 2)
 
 
 def run(options: Options) -> Iterator[Row]:
     build_npm_package(options)
-    program = binary("unfray-bench", "bench-transcript", options.profile)
-    for work, markdown in documents(Random(options.seed)):
-        with TemporaryDirectory() as folder:
-            file = Path(folder, "notes.md")
-            file.write_text(markdown, encoding="utf-8")
-            rust, js = json_of(program, file), json_of("node", "bench/js/transcript.mjs", file)
-        shown = [rust["blocks"], *js["blocks"], render(markdown).count("<fieldset")]
-        check("unfray", shown, [markdown.count(":::ai")] * 4)
-        yield Row("Rust", work, rust["plain"], PEER, js["plain"], 5 if "MB" in work else 2)
-        yield Row("Rust", f"{work}, highlighted", rust["coloured"], PEER, js["plain"])
-        yield Row("Python", work, *race(render, make=fresh(markdown)), PEER, js["plain"], 2)
-        yield Row("JavaScript", work, js["wasm"], PEER, js["plain"], 2)
-        yield Row("markdown-it plugin", work, js["plugin"], PEER, js["plain"], 1 / 1.5)
+    rng = Random(options.seed)
+    many = repeated(MB, lambda: block(rng, rng.randint(1, 1500)))
+    yield from rows(options, "2 KB, one block", block(rng, 1500), everywhere=True)
+    yield from rows(options, "1 MB, many blocks", many, everywhere=True)
+    yield from rows(options, "1 MB, one block", block(rng, MB), everywhere=False)
+    lines = "\n".join(f"Line {n} of the log" for n in range(MB // 28))
+    log = transcript.write("Go.", "model-1", lines)
+    yield from rows(options, "1 MB, one paragraph of short lines", log, everywhere=False)
 
     small, large = (transcript.write("a" + "\n" * count + "z") for count in (MB // 10, MB))
     ours, tenth = race(lambda _: render(large), lambda _: render(small))

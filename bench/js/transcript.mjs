@@ -1,8 +1,9 @@
-// `node transcript.mjs FILE`: the least time of each JavaScript renderer on FILE, in seconds, and
-// how many blocks each of ours showed.
+// `node transcript.mjs FILE`: the least time of each JavaScript reader and renderer on FILE, in
+// seconds, and how many blocks each of ours found.
 
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { race } from "./race.mjs";
 
 const require = createRequire(new URL("../../bindings/js/package.json", import.meta.url));
 const markdownit = require("markdown-it");
@@ -11,25 +12,17 @@ const { transcript } = require("unfray");
 const markdown = readFileSync(process.argv[2], "utf8");
 const plain = markdownit();
 const extended = markdownit().use(require("unfray/markdown-it").default, { highlight: false });
-const renderers = Object.entries({
-  plain: () => plain.render(markdown),
-  plugin: () => extended.render(markdown),
-  wasm: () => transcript.render(markdown, { fragment: true, highlight: false }),
-});
+const plugin = () => extended.render(markdown);
+const render = () => transcript.render(markdown, { fragment: true, highlight: false });
+const parse = () => transcript.parse(markdown);
 
-/** @type {Record<string, number>} */
-const times = {};
-// They take turns, so that noise hits them alike, and for long enough to be compiled.
-for (let turn = 0, end = performance.now() + 3000; turn < 20 || performance.now() < end; turn++) {
-  for (const [name, render] of renderers) {
-    const [start, usage] = [performance.now(), process.cpuUsage()];
-    // markdown-it's result is a rope, which whoever uses it has to flatten.
-    render().includes("\0");
-    const wall = (performance.now() - start) / 1e3;
-    const { user, system } = process.cpuUsage(usage);
-    // Wall time counts other programs, and CPU time the collector's threads. Take the lesser.
-    times[name] = Math.min(times[name] ?? Infinity, wall, (user + system) / 1e6 || wall);
-  }
-}
-const blocks = renderers.slice(1).map(([, render]) => render().split("<fieldset").length - 1);
-console.log(JSON.stringify({ ...times, blocks }));
+// markdown-it's result is a rope, which whoever uses it has to flatten.
+const renderers = {
+  peerRender: () => plain.render(markdown).includes("\0"),
+  plugin: () => plugin().includes("\0"),
+  render: () => render().includes("\0"),
+};
+const readers = { peerParse: () => plain.parse(markdown, {}), parse };
+const shown = [plugin, render].map((html) => html().split("<fieldset").length - 1);
+const blocks = [...shown, parse().length];
+console.log(JSON.stringify({ ...race(renderers, 4), ...race(readers, 1), blocks }));

@@ -5,8 +5,11 @@ use wasm_bindgen::prelude::*;
 
 use crate::values;
 
-/// `json` is whether to abridge, and the limits that were given: a number, or null for none.
+/// `json` is empty, or whether to abridge, and the limits that were given: a number, or null for none.
 pub fn read(json: &str) -> Result<Limits, JsValue> {
+    if json.is_empty() {
+        return Ok(Limits::default());
+    }
     let (abridge, given): (bool, serde_json::Value) = values::deserialize(json)?;
     let mut limits = if abridge { Limits::default() } else { Limits::NONE };
     for (name, limit) in [

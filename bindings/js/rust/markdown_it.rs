@@ -7,9 +7,12 @@ use crate::{errors, limits};
 
 /// The layout as JSON with its long strings left empty, and then each of those after a NUL, in
 /// the order that layout.ts reads them. Escaping and parsing them would double the time.
+/// `markdown` is UTF-8, since a `&str` would be copied in a character at a time.
 #[wasm_bindgen]
-pub fn layout(markdown: &str, limits: &str) -> Result<String, JsValue> {
-    let mut layout = Layout::new(markdown, &limits::read(limits)?);
+pub fn layout(markdown: &[u8], limits: &str) -> Result<String, JsValue> {
+    let markdown = str::from_utf8(markdown).map_err(errors::misuse)?;
+    let layout = Layout::new(markdown, &limits::read(limits)?);
+    let mut layout = layout.map_err(|error| errors::refusal(&error, ""))?;
     let mut strings = vec![String::new(), std::mem::take(&mut layout.document)];
     for frame in &mut layout.frames {
         let slots = frame.slots.iter_mut().flat_map(|slot| [&mut slot.before, &mut slot.markdown]);

@@ -8,7 +8,8 @@ use crate::{errors, limits, values};
 /// The blocks as JSON.
 #[wasm_bindgen(js_name = transcriptParse)]
 pub fn parse(markdown: &str) -> Result<String, JsValue> {
-    serde_json::to_string(&transcript::parse(markdown)).map_err(errors::misuse)
+    let blocks = transcript::parse(markdown).map_err(|error| errors::refusal(&error, ""))?;
+    serde_json::to_string(&blocks).map_err(errors::misuse)
 }
 
 #[wasm_bindgen(js_name = transcriptAbridge)]
@@ -20,13 +21,17 @@ pub fn abridge(text: &str, field: &str, limits: &str) -> Result<String, JsValue>
 pub fn render(
     markdown: &str,
     fragment: bool,
-    title: &str,
+    title: Option<String>,
     highlight: bool,
     remote_images: bool,
     limits: &str,
 ) -> Result<String, JsValue> {
-    let renderer = Renderer::new().limits(limits::read(limits)?).fragment(fragment).title(title);
-    Ok(renderer.highlight(highlight).remote_images(remote_images).render(markdown))
+    let mut renderer = Renderer::new().limits(limits::read(limits)?).fragment(fragment);
+    if let Some(title) = title {
+        renderer = renderer.title(title);
+    }
+    let html = renderer.highlight(highlight).remote_images(remote_images).render(markdown);
+    html.map_err(|error| errors::refusal(&error, ""))
 }
 
 #[wasm_bindgen(js_name = transcriptAppend)]

@@ -22,7 +22,8 @@ export interface DisplayOptions extends Limits {
   remoteImages?: boolean | undefined;
 }
 
-/** The limits as limits.rs reads them. */
+/** The limits as limits.rs reads them: nothing if none is given, since JSON costs a small page much. */
 export function limitsJson(options: DisplayOptions): string {
-  return JSON.stringify([options.abridge ?? true, options]);
+  const isGiven = Object.keys(options).some((name) => name === "abridge" || name.endsWith("Lines"));
+  return isGiven ? JSON.stringify([options.abridge ?? true, options]) : "";
 }

@@ -37,13 +37,16 @@ export function abridge(text: string, field: "prompt" | "response", limits: Limi
   return engine.transcriptAbridge(expectString(text, "text"), field, limitsJson(limits));
 }
 
-/** A document as one self-contained HTML page, in which raw HTML stays text. */
+/**
+ * A document as one self-contained HTML page, in which raw HTML stays text.
+ * Throws a `LimitError` past 16 MiB.
+ */
 export function render(markdown: string, options: RenderOptions = {}): string {
-  const { fragment = false, title = "Transcript", highlight = true } = options;
+  const { fragment = false, title, highlight = true } = options;
   return engine.transcriptRender(
     expectString(markdown, "markdown"),
     fragment,
-    expectString(title, "title"),
+    title === undefined ? title : expectString(title, "title"),
     highlight,
     options.remoteImages === true,
     limitsJson(options),

@@ -29,8 +29,9 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 
 #[pyfunction]
 fn transcript_parse<'py>(markdown: &Bound<'py, PyString>) -> PyResult<Vec<Bound<'py, PyDict>>> {
-    let blocks = transcript::parse(&utf8(markdown)?);
-    blocks.into_iter().map(|block| block_dict(markdown.py(), block)).collect()
+    let (py, text) = (markdown.py(), utf8(markdown)?);
+    let blocks = transcript::parse(&text).map_err(|error| raise(py, &error, ""))?;
+    blocks.into_iter().map(|block| block_dict(py, block)).collect()
 }
 
 #[pyfunction]
@@ -55,8 +56,8 @@ fn transcript_render(
         .title(title)
         .highlight(highlight)
         .remote_images(remote_images);
-    let text = utf8(markdown)?;
-    Ok(markdown.py().detach(|| renderer.render(&text)))
+    let (py, text) = (markdown.py(), utf8(markdown)?);
+    py.detach(|| renderer.render(&text)).map_err(|error| raise(py, &error, ""))
 }
 
 #[pyfunction]

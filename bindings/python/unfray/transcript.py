@@ -91,7 +91,7 @@ def render(
     """A document as one self-contained HTML page, or with `fragment` as its body.
 
     Raw HTML stays text, and a remote image becomes a link unless `remote_images` is set.
-    Without `abridge`, only the limits that are given apply.
+    Without `abridge`, only the limits that are given apply. Raises `LimitError` past 16 MiB.
     """
     return _native.transcript_render(
         markdown, fragment, title, abridge, highlight, remote_images, limits

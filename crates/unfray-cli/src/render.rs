@@ -41,5 +41,5 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(title) = args.title.or(name.map(|name| name.to_string_lossy().into_owned())) {
         renderer = renderer.title(title);
     }
-    print_text(&renderer.render(&io::read_text(file)?))
+    print_text(&renderer.render(&io::read_text(file)?)?)
 }

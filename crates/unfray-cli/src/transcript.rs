@@ -87,7 +87,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
 }
 
 fn list(markdown: &str, limits: Limits) -> Result<(), Failure> {
-    let mut blocks = transcript::parse(markdown);
+    let mut blocks = transcript::parse(markdown)?;
     if limits != Limits::NONE {
         for version in blocks.iter_mut().flat_map(|block| block.versions.iter_mut().flatten()) {
             version.prompt = limits.abridge(&version.prompt, Field::Prompt);

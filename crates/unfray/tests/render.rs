@@ -4,6 +4,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use unfray::ErrorKind;
 use unfray::transcript::{self, Limits, Renderer, Version};
 
 #[path = "support/html.rs"]
@@ -21,7 +22,8 @@ fn between<'a>(html: &'a str, start: &str, end: &str) -> &'a str {
 /// tags are left out, and `[[` and `]]` stand for the tags around the hidden lines.
 fn response_with(renderer: Renderer, markdown: &str, kept: Option<usize>) -> String {
     let block = transcript::write(&Version::new("", "", markdown));
-    let html = renderer.limits(Limits { response_lines: kept, ..Limits::NONE }).render(&block);
+    let html =
+        renderer.limits(Limits { response_lines: kept, ..Limits::NONE }).render(&block).unwrap();
     let html = between(&html, "<div class=\"ai-response\" data-line=\"3\">", "</div>\n</section>");
     let html = html.split_once("</summary>").map_or(html.into(), |(_, rest)| format!("[[\n{rest}"));
     html.replace(">\n", ">").replace("[[\n\n", "[[").replace("</details>", "]]").replace('"', "'")
@@ -35,7 +37,7 @@ fn response(markdown: &str) -> String {
 fn a_block_shows_every_version_on_its_true_lines() {
     let markdown = "# T\n:::ai\n\nversions:\n- prompt: |\n\n    a\n    b\n  model: <m>\n\n  \
                     response: c\n- response: >\n    d\n    e\n\n    # f\n:::\nafter";
-    let html = fragment().render(markdown);
+    let html = fragment().render(markdown).unwrap();
     let (frame, source) = html.split_once("<template class=\"ai-source\" data-text=\"").unwrap();
     assert_eq!(
         frame,
@@ -65,12 +67,12 @@ b</p>
         source.ends_with("# f\n:::\"></template>\n</fieldset>\n<p data-line=\"17\">after</p>\n")
     );
     let saved = format!("\u{feff}{}", markdown.replace('\n', "\r\n"));
-    assert_eq!(fragment().render(&saved), html);
+    assert_eq!(fragment().render(&saved).unwrap(), html);
 }
 
 #[test]
 fn errors_stay_in_place() {
-    let html = fragment().render(":::ai\n:::\n\n:::ai\n<oops>\n:::\nrest");
+    let html = fragment().render(":::ai\n:::\n\n:::ai\n<oops>\n:::\nrest").unwrap();
     assert_eq!(html.matches("<div class=\"ai-container ai-error\"").count(), 2);
     assert!(html.contains("data-line=\"0\">\n<p><strong>Empty AI container</strong>"));
     assert!(html.contains("on line 4 has no") && html.contains("&lt;oops&gt;"));
@@ -81,9 +83,11 @@ fn errors_stay_in_place() {
 fn the_notes_around_blocks_stay_one_document() {
     let block = ":::ai\nresponse: |\n  [r]\n\n  [r]: /model\n:::\n";
     let in_item = block.replace('\n', "\n   ");
-    let html = fragment().render(&format!(
-        "---\na: 1\n---\n[r]\n<div>\n{block}\n1. one\n   {in_item}\n2. two\n\n[r]: /notes"
-    ));
+    let html = fragment()
+        .render(&format!(
+            "---\na: 1\n---\n[r]\n<div>\n{block}\n1. one\n   {in_item}\n2. two\n\n[r]: /notes"
+        ))
+        .unwrap();
     assert!(html.starts_with("<pre class=\"ai-front-matter\" data-line=\"0\">a: 1\n</pre>"));
     assert!(html.contains("<p data-line=\"3\"><a href=\"/notes\">r</a>\n&lt;div&gt;</p>"));
     assert_eq!(html.matches("<a href=\"/model\">").count(), 2);
@@ -193,7 +197,7 @@ fn code_is_coloured_across_a_cut() {
 
 #[test]
 fn a_page_is_whole_and_its_title_is_text() {
-    let page = Renderer::new().title("</title>").render("a");
+    let page = Renderer::new().title("</title>").render("a").unwrap();
     assert!(page.starts_with("<!doctype html>") && page.contains("<title>&lt;/title&gt;</title>"));
     assert!(page.contains(transcript::STYLE) && page.contains(transcript::SCRIPT));
     assert!(page.contains("<main>\n<p data-line=\"0\">a</p>\n</main>"));
@@ -208,10 +212,31 @@ fn hostile_shapes_give_html_of_bounded_size() {
         format!("{}\n{}{}", "|h".repeat(400), "|-".repeat(400), "\nrow".repeat(400)),
         format!("[a{cuts}](/{})", "u".repeat(20_000)),
     ] {
-        let html = fragment().render(&transcript::write(&Version::new("", "", &*markdown)));
+        let html =
+            fragment().render(&transcript::write(&Version::new("", "", &*markdown))).unwrap();
         assert!(html.len() < 100 * markdown.len(), "{} bytes", html.len());
         html::text_of(&html);
     }
+}
+
+#[test]
+fn a_table_with_more_cells_than_bytes_stays_text() {
+    let table =
+        |rows| format!("{}\n{}{}\n\n", "|h".repeat(40), "|-".repeat(40), "\nr".repeat(rows));
+    let html = response(&format!("{}{}a", table(1), table(500)));
+    assert_eq!((html.matches("<table").count(), html.matches("<td").count()), (1, 40));
+    assert_eq!(html.matches("<br>r").count(), 500);
+}
+
+#[test]
+fn too_long_a_document_or_page_is_refused() {
+    let long = fragment().render(&"a".repeat(transcript::MAX_RENDER_BYTES + 1)).unwrap_err();
+    assert!(long.kind() == ErrorKind::Limit && long.message().contains("16 MiB"));
+    // Each cut repeats the link's address.
+    let cuts = "\n**Interrupt:**\n**A:**".repeat(70_000);
+    let notes = format!(":::ai\nresponse: |\n[a{cuts}](/{})", "u".repeat(2000));
+    let page = fragment().render(&notes).unwrap_err();
+    assert!(page.kind() == ErrorKind::Limit && page.message().contains("HTML"));
 }
 
 proptest! {
@@ -221,6 +246,18 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn text_without_marks_renders_as_the_parser_would_have_it(
+        text in "a([a-cé図 \n\n\n\t!-)+-/:-@\\]^{}0-9\u{a0}\u{c}]{0,3}\n{0,2}[A-C]){0,6}",
+        kept in 0..4usize,
+    ) {
+        // The mark in the last line sends the whole field to the parser.
+        let [plain, parsed] = ["z-z", "z*z"]
+            .map(|last| response_with(fragment(), &format!("{text}\n{last}"), Some(kept)));
+
+        prop_assert_eq!(plain.replace("z-z", "z*z"), parsed);
+    }
 
     #[test]
     fn any_reply_is_inert_and_a_cut_loses_none_of_it(

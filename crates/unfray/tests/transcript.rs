@@ -14,7 +14,7 @@ fn cases(lines: &str) -> impl Iterator<Item = Value> {
 
 /// The versions of every block, which must all be readable.
 fn blocks(markdown: &str) -> Vec<Vec<Version>> {
-    transcript::parse(markdown).into_iter().map(|block| block.versions.unwrap()).collect()
+    transcript::parse(markdown).unwrap().into_iter().map(|block| block.versions.unwrap()).collect()
 }
 
 /// The response of a block whose body is `response:` and then `value`.
@@ -23,7 +23,7 @@ fn response(value: &str) -> String {
 }
 
 fn opening_lines(markdown: &str) -> Vec<usize> {
-    transcript::parse(markdown).iter().map(|block| block.line).collect()
+    transcript::parse(markdown).unwrap().iter().map(|block| block.line).collect()
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn reads_every_case_however_the_file_is_saved() {
             format!("\n\n{clean}\n\n"),
         ];
         for markdown in saved {
-            let found = transcript::parse(&markdown).into_iter().map(|block| {
+            let found = transcript::parse(&markdown).unwrap().into_iter().map(|block| {
                 block.versions.map_or(json!({"error": true}), |all| json!({"versions": all}))
             });
             assert_eq!(found.collect::<Value>(), case["expect"], "{}: {markdown:?}", case["id"]);
@@ -132,7 +132,8 @@ fn versions_start_at_a_dash_or_a_repeated_key() {
 
 #[test]
 fn text_before_the_first_field_is_kept_and_errors_name_their_line() {
-    let found = transcript::parse(":::ai\ndate: today\nversions:\n- prompt: a\n:::\n\n:::ai\n:::");
+    let found =
+        transcript::parse(":::ai\ndate: today\nversions:\n- prompt: a\n:::\n\n:::ai\n:::").unwrap();
     assert_eq!(
         json!(found),
         json!([
@@ -168,6 +169,43 @@ fn writes_the_documented_layout() {
         transcript::write(&Version::new("a\n\n:::", "gpt-4.1:mini", "b\n")),
         ":::ai\nversions:\n  - prompt: |-\n      a\n\n      :::\n    model: gpt-4.1:mini\n    \
          response: \"b\\n\"\n:::\n"
+    );
+}
+
+#[test]
+fn opens_what_the_first_release_wrote() {
+    let stored = include_str!("../../../tests/cases/stored-transcript.md");
+    let first = vec![
+        Version::new("Name a moon of Mars.", "atlas-1", "Phobos."),
+        Version::new(
+            "Close a block:\n\n:::\nresponse: |",
+            "atlas 2: large",
+            "- é 図 🙂\n\t```\n    # deep\n\n\n\"end\" \\",
+        ),
+    ];
+    let quoted = Version::new("  padded\t\n", "", "a\r\nb\x1b\u{2028}\u{feff} \"q\" C:\\new");
+    assert_eq!(blocks(stored), [first, vec![quoted], vec![Version::new("", "no", "")]]);
+}
+
+#[test]
+fn what_is_added_has_the_line_breaks_of_the_document() {
+    let version = Version::new("a\nb", "m", "c");
+    let edit =
+        |notes: &str| transcript::add_version(&transcript::append(notes, &version), 3, &version);
+    for line_break in ["\r\n", "\r"] {
+        for notes in ["# T\n", "# T\n\n"] {
+            let expected = edit(notes).unwrap().replace('\n', line_break);
+            assert_eq!(edit(&notes.replace('\n', line_break)).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn too_many_versions_are_refused() {
+    let versions = "model:\n".repeat(transcript::MAX_VERSIONS + 1);
+    assert_eq!(
+        transcript::parse(&format!(":::ai\n{versions}")).unwrap_err().kind(),
+        ErrorKind::Limit
     );
 }
 
@@ -264,7 +302,7 @@ proptest! {
         version in any_version(),
     ) {
         let markdown = format!("{start}{text}");
-        let read = |markdown: &str| json!(transcript::parse(markdown)).as_array().unwrap().clone();
+        let read = |markdown: &str| json!(transcript::parse(markdown).unwrap()).as_array().unwrap().clone();
         let before = read(&markdown);
 
         let appended = transcript::append(&markdown, &version);

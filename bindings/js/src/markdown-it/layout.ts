@@ -21,9 +21,11 @@ export interface Frame {
   end: string;
 }
 
+const encoder = new TextEncoder();
+
 /** `markdown`, whose line breaks are LF, with its blocks blanked out, and their frames. */
 export function layOut(markdown: string, options: DisplayOptions): [string, Frame[]] {
-  const strings = engine.layout(markdown, limitsJson(options)).split("\0").values();
+  const strings = engine.layout(encoder.encode(markdown), limitsJson(options)).split("\0").values();
   const next = () => strings.next().value ?? "";
   const frames: Frame[] = JSON.parse(next()).frames;
   const document = next();

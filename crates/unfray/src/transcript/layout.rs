@@ -7,11 +7,12 @@ use std::ops::Range;
 use serde::Serialize;
 
 use super::abridge::{Field, Kind, Limits, parts};
+use super::bounds::{MAX_RENDER_BYTES, check_size};
 use super::read::{Body, read};
 use super::render::escape;
 use super::scalar::{Origin, Text};
 use super::scan::{Place, Scanner};
-use crate::Error;
+use crate::{Error, Result};
 
 /// Room for the usual HTML between two fields.
 const FRAME_BYTES: usize = 256;
@@ -67,13 +68,23 @@ pub struct Break {
 
 impl Layout {
     /// Lays out `markdown`, hiding the lines that are past `limits`.
-    pub fn new(markdown: &str, limits: &Limits) -> Self {
-        let places: Vec<_> = Scanner::new(markdown).collect();
-        Self {
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) past [`MAX_RENDER_BYTES`].
+    pub fn new(markdown: &str, limits: &Limits) -> Result<Self> {
+        let places = places(markdown)?;
+        Ok(Self {
             document: blank_out(markdown, &places, ":::ai"),
             frames: places.iter().map(|place| Frame::new(place, limits)).collect(),
-        }
+        })
     }
+}
+
+/// The blocks of a document that is to be rendered.
+pub(super) fn places(markdown: &str) -> Result<Vec<Place<'_>>> {
+    check_size("the text to render", markdown, MAX_RENDER_BYTES)?;
+    Ok(Scanner::new(markdown).collect())
 }
 
 /// `markdown` with LF line breaks, and each block blank but for `holder` on its [`holder_line`].
@@ -85,8 +96,11 @@ pub(super) fn blank_out(markdown: &str, places: &[Place], holder: &str) -> Strin
         let indent = &opener.text[..opener.text.len() - opener.content.len()];
         let notes = with_line_feeds(markdown[copied..place.span.start].into());
         document.extend([&notes, "\n", indent, holder]);
-        document.extend(std::iter::repeat_n('\n', place.end_line - holder_line(place)));
         copied = place.span.end;
+        // The blank lines only keep later lines in their places.
+        if copied < markdown.len() {
+            document.extend(std::iter::repeat_n('\n', place.end_line - holder_line(place)));
+        }
     }
     document + &with_line_feeds(markdown[copied..].into())
 }

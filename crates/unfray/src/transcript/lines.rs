@@ -29,7 +29,7 @@ impl<'a> Line<'a> {
 
     /// The line without its first `columns` columns of indentation.
     pub fn dedent(&self, columns: usize) -> &'a str {
-        skip_blanks(self.text, 0, columns).0
+        if self.indent == columns { self.content } else { skip_blanks(self.text, 0, columns).0 }
     }
 }
 

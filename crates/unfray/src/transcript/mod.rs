@@ -2,12 +2,14 @@
 //!
 //! ```
 //! let notes = "# Mars\n\n:::ai\nprompt: Name a moon.\nresponse: |\n  Phobos.\n:::\n";
-//! let blocks = unfray::transcript::parse(notes);
+//! let blocks = unfray::transcript::parse(notes)?;
 //! assert_eq!(blocks[0].line, 3);
 //! assert_eq!(blocks[0].versions.as_ref().unwrap()[0].response, "Phobos.");
+//! # Ok::<(), unfray::Error>(())
 //! ```
 
 mod abridge;
+mod bounds;
 mod layout;
 mod lines;
 mod read;
@@ -19,12 +21,13 @@ mod write;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 pub use abridge::{Field, Limits};
+pub use bounds::{MAX_RENDER_BYTES, MAX_VERSIONS};
 pub use layout::{Break, Frame, Layout, Slot};
 pub use render::{Renderer, SCRIPT, STYLE, Target, highlight};
 pub use scalar::Origin;
 pub use write::{add_version, append, write};
 
-use crate::Result;
+use crate::{ErrorKind, MAX_REPLY_BYTES, Result};
 
 /// One prompt and the reply to it. A field that its block leaves out is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -85,15 +88,24 @@ impl Serialize for Block {
 }
 
 /// Every `:::ai` block of a Markdown document, in order. An unreadable block does not stop the rest.
-pub fn parse(markdown: &str) -> Vec<Block> {
+///
+/// # Errors
+///
+/// [`ErrorKind::Limit`] past [`MAX_REPLY_BYTES`] or [`MAX_VERSIONS`].
+pub fn parse(markdown: &str) -> Result<Vec<Block>> {
+    bounds::check_size("the text to read", markdown, MAX_REPLY_BYTES)?;
+    let mut count = 0;
     let blocks = scan::Scanner::new(markdown).map(|place| {
         let (note, versions) = match read::read(&place) {
             Ok(body) => {
                 (body.note, Ok(body.versions.into_iter().map(Version::from_fields).collect()))
             }
+            Err(error) if error.kind() == ErrorKind::Limit => return Err(error),
             Err(error) => (String::new(), Err(error)),
         };
-        Block { line: place.opener.number + 1, note, versions }
+        count += versions.as_ref().map_or(1, Vec::len);
+        bounds::check_versions(count)?;
+        Ok(Block { line: place.opener.number + 1, note, versions })
     });
     blocks.collect()
 }
@@ -111,6 +123,10 @@ pub fn abridge(text: &str, field: Field) -> String {
 }
 
 /// `markdown` as one self-contained HTML page. [`Renderer`] has the options.
-pub fn render(markdown: &str) -> String {
+///
+/// # Errors
+///
+/// As for [`Renderer::render`].
+pub fn render(markdown: &str) -> Result<String> {
     Renderer::new().render(markdown)
 }

@@ -3,6 +3,7 @@
 //! The body only looks like YAML: pasted text breaks its indentation. So the keys alone give it
 //! structure, and every other line is text of the field above it.
 
+use super::bounds::check_versions;
 use super::lines::{Line, Lines, skip_blanks};
 use super::scalar::{self, Text};
 use super::scan::Place;
@@ -97,6 +98,7 @@ pub(super) fn read<'a>(place: &Place<'a>) -> Result<Body<'a>> {
         // A key that comes twice starts a version too, as it must not replace the first.
         if next.is_none_or(|next| next.dash.is_some() || fields[next.field].is_some()) {
             versions.push(std::mem::take(&mut fields));
+            check_versions(versions.len())?;
         }
     }
     Ok(Body { note, first_key, versions })

@@ -55,24 +55,30 @@ pub(super) fn read(key: Key, below: Lines) -> Text {
 fn literal(head: &str, key: Key, stated_indent: Option<usize>, below: Lines) -> (String, usize) {
     let is_deeper = |line: &Line| line.indent > key.column;
     let indents = below.clone().filter(|line| is_deeper(line) && !line.is_blank());
+    let mut indents = indents.map(|line| line.indent);
     let stated = stated_indent.map(|indent| key.column + indent);
-    let indent = indents.map(|line| line.indent).chain(stated).min().unwrap_or(usize::MAX);
-
-    let mut text = String::with_capacity(head.len() + below.rest().len() + 1);
-    let mut first = key.line;
-    text.push_str(head);
-    for line in below {
-        if !text.is_empty() {
-            text.push('\n');
-        } else if line.is_blank() {
-            continue;
-        } else {
-            first = line.number;
+    let dedented = |indent: usize| {
+        let mut text = String::with_capacity(head.len() + below.rest().len() + 1);
+        let mut first = key.line;
+        text.push_str(head);
+        for line in below.clone() {
+            if is_deeper(&line) && line.indent < indent && !line.is_blank() {
+                return None;
+            } else if !text.is_empty() {
+                text.push('\n');
+            } else if line.is_blank() {
+                continue;
+            } else {
+                first = line.number;
+            }
+            text.push_str(if is_deeper(&line) { line.dedent(indent) } else { line.content });
         }
-        text.push_str(if is_deeper(&line) { line.dedent(indent) } else { line.content });
-    }
-    text.truncate(text.trim_end().len());
-    (text, first)
+        text.truncate(text.trim_end().len());
+        Some((text, first))
+    };
+    // The first line nearly always has the least indent, which saves a pass to find it.
+    let guess = indents.next().into_iter().chain(stated).min().unwrap_or(usize::MAX);
+    dedented(guess).or_else(|| dedented(indents.min()?)).unwrap_or_default()
 }
 
 /// Whether the value is a plain scalar that YAML would read over several lines. Anything else below

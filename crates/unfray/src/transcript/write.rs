@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Version;
+use super::lines::Lines;
 use super::read::{is_versions_key, read};
 use super::scan::Scanner;
 use crate::{Error, ErrorKind, Result};
@@ -14,7 +15,8 @@ use crate::{Error, ErrorKind, Result};
 ///
 /// let version = Version::new("Name a moon of Mars.", "atlas-1", "Phobos.");
 /// let block = transcript::write(&version);
-/// assert_eq!(transcript::parse(&block)[0].versions.as_ref().unwrap(), &[version]);
+/// assert_eq!(transcript::parse(&block)?[0].versions.clone()?, [version]);
+/// # Ok::<(), unfray::Error>(())
 /// ```
 pub fn write(version: &Version) -> String {
     let mut block = String::from(":::ai\nversions:\n");
@@ -35,7 +37,7 @@ pub fn append(markdown: &str, version: &Version) -> String {
     } else if let Some(fence) = scanner.open_fence() {
         added.extend(std::iter::repeat_n(char::from(fence.marker), fence.width).chain(['\n']));
     }
-    let ends_in_blank_line = markdown.ends_with("\n\n") || markdown.ends_with("\n\r\n");
+    let ends_in_blank_line = ["\n\n", "\n\r\n", "\r\r"].iter().any(|end| markdown.ends_with(end));
     if !added.is_empty() || !(is_empty(markdown) || ends_in_blank_line) {
         added.push('\n');
     }
@@ -92,9 +94,14 @@ fn missing_line_break(text: &str) -> &'static str {
 
 /// `markdown` with `added` in place of `range`, in the line breaks of its first line.
 fn splice(markdown: &str, range: std::ops::Range<usize>, added: String) -> String {
-    let is_crlf = markdown.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    let added = if is_crlf { added.replace('\n', "\r\n") } else { added };
+    let added = added.replace('\n', line_break(markdown));
     [&markdown[..range.start], &added, &markdown[range.end..]].concat()
+}
+
+fn line_break(markdown: &str) -> &str {
+    let first = Lines::new(markdown).next();
+    let own = first.map(|line| &markdown[line.text.len()..line.next]);
+    own.filter(|own| !own.is_empty()).unwrap_or("\n")
 }
 
 fn indent(out: &mut String, columns: usize) -> &mut String {

@@ -11,9 +11,9 @@ const ATTRIBUTES: &str = "alt class data-line data-text href id src start style 
 /// keeping only `kept` lines in view changes the text on the page.
 pub fn check_rendering(text: &str, kept: usize) {
     let plain = Renderer::new().fragment(true).highlight(false).limits(Limits::NONE);
-    let blocks = plain.render(text).matches("class=\"ai-container").count();
-    assert_eq!(blocks, transcript::parse(text).len());
-    text_of(&plain.render(text));
+    let blocks = plain.render(text).unwrap().matches("class=\"ai-container").count();
+    assert_eq!(blocks, transcript::parse(text).unwrap().len());
+    text_of(&plain.render(text).unwrap());
 
     let kept = Some(kept);
     let cut = plain.clone().highlight(true).limits(Limits {
@@ -24,7 +24,7 @@ pub fn check_rendering(text: &str, kept: usize) {
         interrupt_lines: kept,
     });
     let block = transcript::write(&Version::new(text, text, text));
-    assert_eq!(text_of(&cut.render(&block)), text_of(&plain.render(&block)));
+    assert_eq!(text_of(&cut.render(&block).unwrap()), text_of(&plain.render(&block).unwrap()));
 }
 
 /// The text of `html`, without white space and without what a cut adds or repeats. Panics unless

@@ -5,6 +5,7 @@
 
 use std::fmt::Write;
 
+use crate::transcript::bounds::is_full;
 use crate::transcript::{Break, Origin};
 
 /// Deeper elements are left out and their text kept. With [`LONGEST_REPEAT`], this bounds what
@@ -133,6 +134,11 @@ impl<'a> Elements<'a> {
         }
     }
 
+    /// Whether the output has passed its limit.
+    pub fn is_full(&self) -> bool {
+        is_full(self.out)
+    }
+
     /// Whether a break comes before `line`.
     pub fn breaks_before(&self, line: usize) -> bool {
         self.breaks.first().is_some_and(|next| next.line <= line)
@@ -164,6 +170,9 @@ impl<'a> Elements<'a> {
     }
 
     fn cut(&mut self, line: usize) {
+        if self.is_full() {
+            self.breaks = &[];
+        }
         for element in self.stack[..self.written].iter_mut().rev() {
             element.close(self.out);
             element.resume();
@@ -174,6 +183,14 @@ impl<'a> Elements<'a> {
         {
             self.out.push_str(&next.html);
             (self.breaks, self.piece_start) = (rest, next.line);
+        }
+    }
+
+    /// Ends `line`, unless a cut does.
+    #[inline]
+    pub fn line_break(&mut self, line: usize) {
+        if !self.breaks_before(line + 1) {
+            self.at(line).push_str("<br>\n");
         }
     }
 

@@ -1,10 +1,12 @@
-//! Two things that the Markdown parser must not do, and has no switch for.
+//! Three things that the Markdown parser must not do, and has no switch for.
 //!
 //! It must not start an HTML block, since it would then read no Markdown under a line such as
-//! `<context>`. And it must not nest without end, since each later line costs it the whole depth.
+//! `<context>`. It must not nest without end, since each later line costs it the whole depth. And
+//! it must not pad a wide table's short rows to more cells than the table has bytes.
 //! A noncharacter in the way makes the rest of such a line ordinary text.
 
 use crate::text::search;
+use crate::transcript::bounds::is_full;
 
 const GUARD: &str = "\u{fdd0}";
 
@@ -13,22 +15,67 @@ const LONGEST_PREFIX: usize = 128;
 
 /// Runs `write` on `markdown` with guards put in, and takes them out of the HTML again.
 pub(super) fn guarded(out: &mut String, markdown: &str, write: impl FnOnce(&mut String, &str)) {
-    let bytes = markdown.as_bytes();
-    let (mut guarded, mut copied) = (String::new(), 0);
-    let mut start = 0;
-    while start < bytes.len() {
-        if let Some(at) = guard_at(&bytes[start..]) {
-            guarded.extend([&markdown[copied..start + at], GUARD]);
-            copied = start + at;
-        }
-        start = search::line_feed(bytes, start) + 1;
-    }
-    if guarded.is_empty() {
+    let places = places(markdown.as_bytes());
+    if places.is_empty() {
         return write(out, markdown);
     }
-    let mut html = String::new();
-    write(&mut html, &(guarded + &markdown[copied..]));
-    out.extend(html.split(GUARD));
+    let (mut guarded, mut copied) = (String::with_capacity(markdown.len()), 0);
+    for at in places {
+        guarded.extend([&markdown[copied..at], GUARD]);
+        copied = at;
+    }
+    let start = out.len();
+    write(out, &(guarded + &markdown[copied..]));
+    // A full page is refused, and must not come under its limit again.
+    if !is_full(out) {
+        let html = out.split_off(start);
+        out.extend(html.split(GUARD));
+    }
+}
+
+/// The offsets at which guards go, in order.
+fn places(text: &[u8]) -> Vec<usize> {
+    let (mut places, mut tables) = (Vec::new(), Tables::default());
+    let mut start = 0;
+    while start < text.len() {
+        let end = search::line_feed(text, start);
+        places.extend(guard_at(&text[start..]).map(|at| start + at));
+        tables.read(&text[start..end], end, &mut places);
+        start = end + 1;
+    }
+    tables.read(b"", text.len(), &mut places);
+    places.sort_unstable();
+    places
+}
+
+/// What may be tables, since the last blank line.
+#[derive(Default)]
+struct Tables {
+    /// The end of each line that may be the dashes under a header.
+    dashes: Vec<usize>,
+    /// The most columns that one of those has.
+    columns: usize,
+    cells: usize,
+    bytes: usize,
+}
+
+impl Tables {
+    /// Reads the line that ends at `end`. A blank one ends the tables, which may then need guards.
+    #[inline]
+    fn read(&mut self, line: &[u8], end: usize, places: &mut Vec<usize>) {
+        if line.iter().all(|&byte| byte == b' ') {
+            let Self { dashes, cells, bytes, .. } = std::mem::take(self);
+            return places.extend(dashes.into_iter().filter(|_| cells > bytes));
+        }
+        let is_mark = |byte: &u8| matches!(byte, b'|' | b'-' | b':' | b'>' | ..=b' ');
+        if line.iter().all(is_mark) && line.contains(&b'|') {
+            let columns = line.split(|&byte| byte == b'|').filter(|cell| cell.contains(&b'-'));
+            self.columns = self.columns.max(columns.count());
+            self.dashes.push(end);
+        }
+        self.cells = self.cells.saturating_add(self.columns);
+        self.bytes += line.len() + 1;
+    }
 }
 
 /// Where the line that starts `text` needs a guard.

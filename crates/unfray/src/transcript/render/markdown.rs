@@ -10,7 +10,7 @@ use pulldown_cmark_escape::escape_href;
 use super::elements::{Element, Elements};
 use super::guard::guarded;
 use super::highlight::{Language, write_span};
-use super::{Renderer, Target, escape};
+use super::{Renderer, Target, escape, plain};
 use crate::text::fence::language;
 use crate::text::search::line_feed;
 use crate::transcript::{Origin, Slot};
@@ -50,6 +50,9 @@ pub(super) fn write_document(
 
 /// Writes a prompt or a response.
 pub(super) fn write_field(out: &mut String, options: &Renderer, slot: &Slot) {
+    if plain::is_plain(&slot.markdown) {
+        return plain::write(Elements::new(out, &slot.origin, &slot.breaks), &slot.markdown);
+    }
     guarded(out, &slot.markdown, |out, markdown| {
         let elements = Elements::new(out, &slot.origin, &slot.breaks);
         let mut writer = Writer::new(options, markdown, Some(slot.origin.line(0)), elements);
@@ -97,7 +100,7 @@ impl<'a> Writer<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<(Event<'a>, Range<usize>)> {
-        let (event, range) = self.events.next()?;
+        let (event, range) = self.events.next().filter(|_| !self.elements.is_full())?;
         // A cell that pads a row is placed after its row's line break.
         while range.start > self.line_end
             && !matches!(event, Event::Start(Tag::TableCell) | Event::End(_))
@@ -127,7 +130,7 @@ impl<'a> Writer<'a> {
                 self.out().push_str("</code>");
             }
             Event::SoftBreak if self.field.is_none() => self.out().push('\n'),
-            Event::SoftBreak | Event::HardBreak => self.line_break(self.line),
+            Event::SoftBreak | Event::HardBreak => self.elements.line_break(self.line),
             Event::Rule => {
                 let line = self.elements.source_line(self.line);
                 _ = writeln!(self.out(), "<hr data-line=\"{line}\">");
@@ -143,18 +146,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Ends `line`, unless a cut does.
-    fn line_break(&mut self, line: usize) {
-        if !self.elements.breaks_before(line + 1) {
-            self.elements.at(line).push_str("<br>\n");
-        }
-    }
-
     /// Writes source that may span lines, from the current line on, as text.
     fn text(&mut self, source: &str) {
         for (line, text) in (self.line..).zip(source.split('\n')) {
             if line > self.line {
-                self.line_break(line - 1);
+                self.elements.line_break(line - 1);
             }
             escape(self.elements.at(line), text);
         }
@@ -202,11 +198,6 @@ impl<'a> Writer<'a> {
             Tag::TableRow => {
                 self.table.column = 0;
                 block("tr")
-            }
-            // The parser pads a short row, which in a wide table would multiply the output.
-            Tag::TableCell if self.table.column >= 16 && range.start >= self.line_end => {
-                self.skip_element();
-                return;
             }
             Tag::TableCell => self.table.cell(),
             Tag::Emphasis => Element::inline("em"),
@@ -337,6 +328,8 @@ fn address(attribute: &str, url: &str, title: &str) -> String {
 /// The `id` that a link such as `[…](#next-steps)` expects of the heading in `source`.
 fn slug(source: &str) -> String {
     let heading = source.lines().next().unwrap_or("").trim_matches(['#', ' ']);
-    let kept = heading.chars().filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    let is_kept =
+        |&c: &char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_' | '\u{300}'..='\u{36f}');
+    let kept = heading.chars().filter(is_kept);
     kept.flat_map(char::to_lowercase).map(|c| if c == ' ' { '-' } else { c }).collect()
 }

@@ -5,16 +5,19 @@ mod guard;
 mod highlight;
 mod languages;
 mod markdown;
+mod plain;
 mod url;
 
 pub use highlight::highlight;
 pub use url::Target;
 
 use super::Limits;
-use super::layout::{Frame, blank_out, holder_line, with_line_feeds};
+use super::bounds::{check_size, is_full};
+use super::layout::{Frame, blank_out, holder_line, places, with_line_feeds};
 use super::lines::Lines;
-use super::scan::Scanner;
+use super::scan::Place;
 use crate::text::search;
+use crate::{MAX_REPLY_BYTES, Result};
 
 /// The styles of rendered blocks, for a page that embeds a fragment.
 pub const STYLE: &str = include_str!("assets/transcript.css");
@@ -29,8 +32,9 @@ const PAGE_STYLE: &str = include_str!("assets/page.css");
 /// ```
 /// use unfray::transcript::Renderer;
 ///
-/// let html = Renderer::new().fragment(true).render(":::ai\nresponse: <b>Hi</b>\n:::");
+/// let html = Renderer::new().fragment(true).render(":::ai\nresponse: <b>Hi</b>\n:::")?;
 /// assert!(html.contains(r#"<p data-line="1">&lt;b&gt;Hi&lt;/b&gt;</p>"#));
+/// # Ok::<(), unfray::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Renderer {
@@ -90,17 +94,24 @@ impl Renderer {
     }
 
     /// The HTML of `markdown`. An unreadable block shows an error in its place.
-    pub fn render(&self, markdown: &str) -> String {
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) if `markdown` is longer than
+    /// [`MAX_RENDER_BYTES`](super::MAX_RENDER_BYTES), or its HTML than [`MAX_REPLY_BYTES`].
+    pub fn render(&self, markdown: &str) -> Result<String> {
+        let places = places(markdown)?;
         let mut out = String::with_capacity(3 * markdown.len());
         if self.fragment {
-            self.write_body(&mut out, markdown);
+            self.write_body(&mut out, markdown, &places);
         } else {
             self.write_head(&mut out);
             out.push_str("<body>\n<main>\n");
-            self.write_body(&mut out, markdown);
+            self.write_body(&mut out, markdown, &places);
             out.push_str("</main>\n</body>\n</html>\n");
         }
-        out
+        check_size("the HTML", &out, MAX_REPLY_BYTES)?;
+        Ok(out)
     }
 
     fn write_head(&self, out: &mut String) {
@@ -123,12 +134,14 @@ impl Renderer {
         ]);
     }
 
-    fn write_body(&self, out: &mut String, markdown: &str) {
-        let places: Vec<_> = Scanner::new(markdown).collect();
+    fn write_body(&self, out: &mut String, markdown: &str, places: &[Place]) {
         let lines: Vec<_> = places.iter().map(holder_line).collect();
-        let document = blank_out(markdown, &places, "___");
+        let document = blank_out(markdown, places, "___");
         let notes = write_front_matter(out, &document, lines.first().copied());
         markdown::write_document(out, self, notes.rest(), notes.number(), &lines, |index, out| {
+            if is_full(out) {
+                return;
+            }
             let frame = Frame::new(&places[index], &self.limits);
             for slot in &frame.slots {
                 out.push_str(&slot.before);
