@@ -61,12 +61,13 @@ fn list_some(items: impl IntoIterator<Item: ToString>, most: usize, separator: &
 }
 
 /// Refuses a stored profile or view that this release cannot read.
-fn check_version(what: &str, version: Option<u64>) -> crate::Result<()> {
-    match version {
-        Some(1) => Ok(()),
-        Some(other) => Err(invalid(format!(
+fn check_version(what: &str, version: &serde_json::Value) -> crate::Result<()> {
+    Err(invalid(match version.as_f64() {
+        Some(1.0) => return Ok(()),
+        Some(other) => format!(
             "the {what} has format version {other}, and this release of unfray reads version 1"
-        ))),
-        None => Err(invalid(format!("this is no {what}: it has no \"version\": 1"))),
-    }
+        ),
+        None if version.is_null() => format!("this is no {what}: it has no \"version\": 1"),
+        None => format!("the version of the {what} must be the number 1, not {version}"),
+    }))
 }

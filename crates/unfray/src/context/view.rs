@@ -61,7 +61,7 @@ impl TryFrom<serde_json::Value> for View {
     type Error = crate::Error;
 
     fn try_from(json: serde_json::Value) -> Result<Self> {
-        check_version("view", json["version"].as_u64())?;
+        check_version("view", &json["version"])?;
         let xml =
             json["xml"].as_str().ok_or_else(|| invalid("this is no view: it has no \"xml\""))?;
         Ok(Self::new(xml.into()))

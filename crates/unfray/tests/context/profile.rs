@@ -42,6 +42,7 @@ fn one_profile_gives_the_prompt_the_schema_and_the_validation() {
 fn a_faulty_profile_is_refused_with_its_cause() {
     for (old, new, cause) in [
         ("\"version\": 1", "\"version\": 2", "format version 2"),
+        ("\"version\": 1", "\"version\": \"1\"", "must be the number 1"),
         ("\"version\": 1,", "", "no \"version\""),
         ("\"min\"", "\"minimum\"", "minimum"),
         ("[\"card\"]", "[\"cart\"]", "refers to cart"),

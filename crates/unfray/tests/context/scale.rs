@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use unfray::ErrorKind;
 use unfray::context::{Document, Profile, Request};
-use yrs::{Any, Map, Text, WriteTxn, XmlElementPrelim, XmlFragment};
+use yrs::{Any, Array, Map, Text, WriteTxn, XmlElementPrelim, XmlFragment};
 
 use crate::support::*;
 
@@ -204,4 +204,13 @@ fn a_long_text_with_marks_takes_many_edits() {
     let reply = view.xml().replace(" old", " new");
     live.apply(&reply, &view);
     assert_eq!(live.view(None).xml(), reply);
+}
+
+#[test]
+fn a_long_list_of_plain_values_takes_many_edits() {
+    let live =
+        Live::new(|txn| txn.get_or_insert_array("list").insert_range(txn, 0, many(|n| n as f64)));
+    let wanted = json!({"list": Value::from_iter(many(|n| [json!(n), json!("new")]).flatten())});
+    live.apply(&wanted.to_string(), None);
+    assert_eq!(serde_json::from_str::<Value>(&live.text()).unwrap(), wanted);
 }

@@ -328,3 +328,22 @@ fn json_that_is_only_text_keeps_its_layout() {
     live.apply(&edited(view.xml(), "1.0", "2.50, // two"), &view);
     assert_eq!(live.text(), "{\n  \"file\": \"{\\n    \\\"a\\\": 2.50, // two\\n}\\n\"\n}\n");
 }
+
+#[test]
+fn xml_is_read_however_its_lines_end() {
+    let whole = edited(&Live::cad("bracket").text(), "Plate", "Slab");
+    let single = "Here:\n```xml\n<extrude id=\"e1\" name=\"Slab\" />\n```\n";
+    let ends = ["\r", "\r\n"]
+        .into_iter()
+        .flat_map(|end| [&whole, single].map(|xml| xml.replace('\n', end)));
+    for reply in ends.chain([whole.replace('\n', "")]) {
+        let live = Live::cad("bracket");
+        assert_eq!(
+            live.apply(&reply, &live.view(None)).preview,
+            "modify extrude e1: name \"Plate\" → \"Slab\"\n"
+        );
+    }
+    let live = Live::cad("bracket");
+    assert_refused(live.try_apply("To do:\n- [] the plate", None), ErrorKind::NotFound, "no edit");
+    assert_eq!(live.apply("```json\n[]\n```", None).preview, "no changes\n");
+}

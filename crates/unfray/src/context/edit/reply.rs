@@ -39,11 +39,18 @@ pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     }
     let json = report.map(|report| Value::from(report.value()));
     let speaks_of_changes = prose.contains("changes") && prose.contains('{');
+    // Among words, an empty list is a tick box or a piece of XML that was not recognised.
+    let is_stray = |json: &Value| {
+        json.as_list().is_some_and(<[Value]>::is_empty)
+            && prose.replacen("json", "", 1).contains(char::is_alphabetic)
+    };
     match (json, whole) {
         (Ok(json), _) if json.get("changes").is_some() => Ok(Proposal::Json(json)),
         (Err(error), _) if speaks_of_changes && error.kind() != ErrorKind::NotFound => Err(error),
         (_, Some(root)) => Ok(Proposal::Xml(root)),
-        (Ok(json), None) if scan.fragments.iter().all(Result::is_err) => Ok(Proposal::Json(json)),
+        (Ok(json), None) if !is_stray(&json) && scan.fragments.iter().all(Result::is_err) => {
+            Ok(Proposal::Json(json))
+        }
         (Err(error), None) if error.kind() == ErrorKind::Truncated => Err(error),
         _ if !scan.fragments.is_empty() => {
             let fragments = scan.fragments.into_iter().collect::<Result<_>>()?;
@@ -86,7 +93,7 @@ impl Scan {
         let (mut scan, mut at, mut faults) = (Self::default(), 0, 0);
         let mut fence = None::<Fence>;
         while at < text.len() {
-            let line = text[at..].split_inclusive('\n').next().unwrap_or_default();
+            let line = text[at..].split_inclusive(['\n', '\r']).next().unwrap_or_default();
             let mut used = 0;
             // An element may end in the middle of a line, and another follow it.
             while let Some(start) =
@@ -123,7 +130,8 @@ impl Scan {
             scan.prose += line.get(used..).unwrap_or_default();
             at += used.max(line.len());
         }
-        let last_line = scan.prose.trim_end().rsplit('\n').next().unwrap_or_default().trim_start();
+        let last_line =
+            scan.prose.trim_end().rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
         scan.is_unfinished |=
             fence.is_some() || (last_line.starts_with('<') && !last_line.contains('>'));
         scan
@@ -156,15 +164,15 @@ fn tag_name(text: &str) -> Option<&str> {
 fn start_of_markup(line: &str, vocabulary: &Vocabulary) -> Option<usize> {
     let indent =
         line.len() - line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').len();
-    let (mut has_quote, mut searched) = (false, 0);
+    let (mut quotes, mut searched) = (0, 0);
     let last_quote = LazyCell::new(|| line.rfind('"').unwrap_or(0));
     let marks = memchr::memchr2_iter(b'<', b'{', line.as_bytes());
     marks.take_while(|&at| line.as_bytes()[at] == b'<').find(|&at| {
         let rest = &line[at..];
         let mut is_quoted = || {
-            has_quote |= line[searched..at].contains('"');
+            quotes += line[searched..at].matches('"').count();
             searched = at;
-            line[..at].ends_with('\'') || (has_quote && at < *last_quote)
+            line[..at].ends_with('\'') || (quotes % 2 == 1 && at < *last_quote)
         };
         match (Tag::parse(rest.as_bytes()), tag_name(rest)) {
             (_, Some(ROOT_TAG)) => {

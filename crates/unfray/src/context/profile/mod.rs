@@ -53,7 +53,7 @@ impl Profile {
             Extractor::new().strict(true).format(if is_json { Format::Json } else { Format::Yaml });
         let report = reader.report(text).map_err(|error| faulty(&error))?;
         let version = report.value().get("version").and_then(|version| version.deserialize().ok());
-        check_version("profile", version)?;
+        check_version("profile", &version.unwrap_or_default())?;
         let spec: Spec = report.value().deserialize().map_err(|error| faulty(&error))?;
         spec.check().map_err(|what| faulty(&what))?;
         let pattern =

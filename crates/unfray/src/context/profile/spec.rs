@@ -12,7 +12,7 @@ type Named<T> = IndexMap<String, T>;
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct Spec {
-    version: u64,
+    version: f64,
     /// What the app calls an element.
     pub noun: String,
     pub layout: Layout,
@@ -130,7 +130,7 @@ impl std::fmt::Display for Spelling {
 impl Default for Spec {
     fn default() -> Self {
         Self {
-            version: 1,
+            version: 1.0,
             noun: "element".into(),
             layout: Layout::default(),
             id_pattern: None,

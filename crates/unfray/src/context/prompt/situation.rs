@@ -73,7 +73,7 @@ impl Situation {
         }
         for (status, mut ids) in groups {
             ids.sort_by_cached_key(|id| document.index().by_id(id));
-            if ["error", "failed"].iter().any(|word| status.eq_ignore_ascii_case(word)) {
+            if ["error", "failed"].iter().any(|word| status.trim().eq_ignore_ascii_case(word)) {
                 self.has_errors = true;
                 self.failing.extend(ids.iter().filter_map(|id| document.index().find(id)));
             }

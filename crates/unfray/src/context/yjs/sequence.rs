@@ -4,12 +4,13 @@
 //! the same moment is lost. So a reorder moves as little as it can.
 
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::ops::Range;
 
 use yrs::branch::BranchPtr;
 use yrs::types::Delta;
 use yrs::updates::decoder::Decode;
 use yrs::updates::encoder::Encode;
-use yrs::{Array, ArrayRef, IdSet, Out, Text as _, TextRef, Update};
+use yrs::{Array, ArrayRef, IdSet, In, Out, Text as _, TextRef, Update};
 
 use super::wire::damaged;
 use super::write::{Writer, any, is_same_type, seed};
@@ -77,8 +78,24 @@ impl Writer<'_> {
         self.txn.apply_update(update).map_err(damaged)
     }
 
+    /// Changes nothing, but splits the blocks at a few of the hunks. Each split copies its block,
+    /// which would otherwise be most of a long text or list. `len` measures a stretch as Yjs does.
+    pub(super) fn split_coarsely(
+        &mut self,
+        branch: BranchPtr,
+        hunks: &[Hunk],
+        len: impl Fn(Range<usize>) -> u32,
+    ) {
+        let cuts =
+            hunks.iter().step_by(hunks.len().isqrt().max(16)).skip(1).map(|hunk| hunk.old.start);
+        let stretches = [0].into_iter().chain(cuts.clone()).zip(cuts);
+        let delta = stretches.map(|(start, end)| Delta::<In>::Retain(len(start..end), None));
+        TextRef::from(branch).apply_delta(&mut self.txn, delta);
+    }
+
     fn splice(&mut self, branch: BranchPtr, hunks: &[Hunk], new: &[Value]) -> Result<()> {
         let array = ArrayRef::from(branch);
+        self.split_coarsely(branch, hunks, |items| items.len() as u32);
         for hunk in hunks.iter().rev() {
             let at = hunk.old.start as u32;
             if !hunk.old.is_empty() {

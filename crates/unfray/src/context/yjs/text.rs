@@ -71,7 +71,7 @@ impl Writer<'_> {
         let hunks: Vec<Hunk> =
             hunks(&old.words, &new.words).iter().map(|hunk| narrow(&old, &new, hunk)).collect();
         let text = TextRef::from(branch);
-        text.apply_delta(&mut self.txn, coarse_cuts(&old.units, &hunks));
+        self.split_coarsely(branch, &hunks, |units| utf16_len(&old.units[units]));
         for hunk in hunks {
             retain(&mut delta, &old.units[from..hunk.old.start], &new.units[to..hunk.new.start])?;
             // Inserting first puts the new text inside the formatting of the text that it replaces.
@@ -98,14 +98,6 @@ impl Writer<'_> {
         let mut empty = shared.zip(outs).filter(|((_, is_inserted), _)| *is_inserted);
         empty.try_for_each(|((unit, _), out)| self.descend(out, None, &unit.run.content))
     }
-}
-
-/// A delta that changes nothing, but splits the text at a few of the hunks. Each split copies all
-/// that follows it in its block, which would otherwise be the rest of a long text.
-fn coarse_cuts(units: &[Unit], hunks: &[Hunk]) -> Vec<Delta<In>> {
-    let cuts = hunks.iter().step_by(hunks.len().isqrt().max(16)).skip(1).map(|hunk| hunk.old.start);
-    let stretches = [0].into_iter().chain(cuts.clone()).zip(cuts);
-    stretches.map(|(start, end)| Delta::Retain(utf16_len(&units[start..end]), None)).collect()
 }
 
 /// A hunk of words as a hunk of units, less the units at either end that are the same.
