@@ -6,6 +6,7 @@ export type Provider = "openai" | "openai-responses" | "anthropic" | "gemini";
 export interface View {
   version: number;
   xml: string;
+  handles: string;
 }
 
 /** What the app knows beside the document, and how much room there is. */

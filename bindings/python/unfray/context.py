@@ -46,6 +46,7 @@ class View(TypedDict):
 
     version: int
     xml: str
+    handles: str
 
 
 class Part(TypedDict):

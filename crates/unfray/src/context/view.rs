@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::tree::Element;
 use super::tree::layout::ROOT_TAG;
+use super::tree::{Child, Element, Home};
 use super::xml::{self, Vocabulary};
 use super::{check_version, invalid};
 use crate::Result;
@@ -18,11 +18,18 @@ use crate::Result;
 pub struct View {
     version: u64,
     xml: String,
+    /// A word for each element of the XML, in order: its handle if the XML has nothing to name it
+    /// by, and else `-`. This tells nested elements apart at no cost in tokens.
+    handles: String,
 }
 
 impl View {
-    pub(super) fn new(xml: String) -> Self {
-        Self { version: 1, xml }
+    /// The view of `shown`, which `xml` spells.
+    pub(super) fn new(shown: &Element, xml: String) -> Self {
+        let mut handles = String::new();
+        write_handles(shown, &mut handles);
+        handles.pop();
+        Self { version: 1, xml, handles }
     }
 
     /// The XML that the prompt held.
@@ -34,14 +41,17 @@ impl View {
     pub(super) fn outline(&self, vocabulary: &Vocabulary) -> Result<Arc<Element>> {
         match xml::parse(&self.xml, 0, vocabulary) {
             Ok((root, end)) if &*root.tag == ROOT_TAG && self.xml[end..].trim().is_empty() => {
-                Ok(root)
+                // The handles fit no longer if a mark's name has since become an element's.
+                let mut handles = self.handles.split(' ');
+                let keyed = with_handles(&root, &mut handles).filter(|_| handles.next().is_none());
+                Ok(keyed.map_or(root, Arc::new))
             }
             Ok(_) => Err(invalid("the view is damaged: its XML is not one <model>")),
             Err(error) => Err(invalid(format!("the view is damaged: {error}"))),
         }
     }
 
-    /// The view as JSON, to be stored: `{"version": 1, "xml": …}`.
+    /// The view as JSON, to be stored: `{"version": 1, "xml": …, "handles": …}`.
     pub fn to_json(&self) -> String {
         serde_json::json!(self).to_string()
     }
@@ -64,6 +74,29 @@ impl TryFrom<serde_json::Value> for View {
         check_version("view", &json["version"])?;
         let xml =
             json["xml"].as_str().ok_or_else(|| invalid("this is no view: it has no \"xml\""))?;
-        Ok(Self::new(xml.into()))
+        Ok(Self {
+            version: 1,
+            xml: xml.into(),
+            handles: json["handles"].as_str().unwrap_or_default().into(),
+        })
     }
+}
+
+fn write_handles(element: &Element, handles: &mut String) {
+    let is_nameless = element.id().is_none() && element.key.is_none();
+    handles
+        .extend([is_nameless.then(|| element.handle()).flatten().as_deref().unwrap_or("-"), " "]);
+    element.elements().for_each(|child| write_handles(child, handles));
+}
+
+fn with_handles<'a>(
+    element: &Element,
+    handles: &mut impl Iterator<Item = &'a str>,
+) -> Option<Element> {
+    let home = Home::from_handle(handles.next()?).unwrap_or(element.home);
+    let children = element.children.iter().map(|child| match child {
+        Child::Element(child) => Some(Child::Element(with_handles(child, handles)?.into())),
+        other => Some(other.clone()),
+    });
+    Some(Element { home, ..element.with_children(children.collect::<Option<_>>()?) })
 }

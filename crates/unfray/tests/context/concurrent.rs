@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 use unfray::ErrorKind;
-use yrs::{Any, Array, MapPrelim, WriteTxn, Xml, XmlElementPrelim, XmlFragment};
+use unfray::context::{Reply, Request, View};
+use yrs::{
+    Any, Array, MapPrelim, Transact, WriteTxn, Xml, XmlElementPrelim, XmlFragment, XmlTextPrelim,
+};
 
 use crate::support::*;
 
@@ -33,7 +36,7 @@ fn remade(live: &Live, reply: &str) -> String {
     };
     let marks = ids(view.xml(), &|_| true).into_iter().map(|id| modify(&id, json!({"mark": "x"})));
     live.change(marks.collect());
-    live.merge(&document.apply(unfray::context::Reply::new(reply).view(&view)).unwrap().update);
+    live.merge(&document.apply(Reply::new(reply).view(&view)).unwrap().update);
     ids(live.view(None).xml(), &|line| !line.contains("mark=")).concat()
 }
 
@@ -97,7 +100,7 @@ fn what_a_stub_shows_is_guarded_like_the_rest() {
     live.change(
         (1..=200).map(|n| named(&format!("e{n}"), &"long ".repeat(n % 2 * 20 + 1))).collect(),
     );
-    let prompt = live.document().assemble(&unfray::context::Request::new("").budget(2500)).unwrap();
+    let prompt = live.document().assemble(&Request::new("").budget(2500)).unwrap();
     let stub = |remainder| {
         let is_wanted =
             |id: &&String| id.starts_with('e') && id[1..].parse::<u8>().unwrap() % 2 == remainder;
@@ -112,4 +115,29 @@ fn what_a_stub_shows_is_guarded_like_the_rest() {
     );
     assert_refused(apply(named(stub(1), "Long long…")), ErrorKind::Invalid, "only in part");
     apply(named(stub(1), "short")).unwrap();
+}
+
+#[test]
+fn an_edit_of_a_nested_element_never_lands_on_another() {
+    let item = |text: &str| XmlElementPrelim::new("li", [XmlTextPrelim::new(text).into()]);
+    // The model edits the first item, while someone puts another before it, and may delete it.
+    for (new, deletes) in [("milk", false), ("oat milk", true), ("tea", true)] {
+        let live = Live::new(|txn| {
+            let list = XmlElementPrelim::new("ul", ["milk", "eggs"].map(|text| item(text).into()));
+            txn.get_or_insert_xml_fragment("features").push_back(txn, list);
+        });
+        let view = View::from_json(&live.view(None).to_json()).unwrap();
+        let features = live.doc.get_or_insert_xml_fragment("features");
+        let mut txn = live.doc.transact_mut();
+        let list = features.get(&txn, 0).unwrap().into_xml_element().unwrap();
+        list.remove_range(&mut txn, 0, deletes.into());
+        list.push_front(&mut txn, item(new));
+        drop(txn);
+        let edit = live.try_apply(&edited(view.xml(), "milk", "milk (bought)"), &view);
+        if deletes {
+            assert_refused(edit, ErrorKind::Invalid, "someone else");
+        } else {
+            live.has("<li>milk</li>\n      <li>milk (bought)</li>");
+        }
+    }
 }

@@ -39,7 +39,7 @@ fn a_profile_of_version_1_keeps_its_meaning() {
 #[test]
 fn a_view_of_version_1_keeps_its_meaning() {
     let (live, view) = (Live::open("richtext"), View::from_json(VIEW).unwrap());
-    assert_eq!(view.to_json(), VIEW.trim_end());
+    assert_eq!(View::from_json(&view.to_json()).unwrap(), view);
     let before = live.text();
     live.apply(&edited(view.xml(), "4 Nm", "5 Nm"), &view);
     assert_eq!(live.text(), edited(&before, "4 Nm", "5 Nm"));

@@ -18,6 +18,7 @@ pub(super) struct Draft {
     pub xml: String,
     pub is_abridged: bool,
     pub tokens: usize,
+    shown: Element,
     parts: Vec<Part>,
     text: String,
     shrunk: Shrunk,
@@ -55,7 +56,7 @@ impl Document {
             parts: draft.parts,
             shrunk: draft.shrunk,
             screenshot: request.screenshot.cloned(),
-            view: View::new(draft.xml),
+            view: View::new(&draft.shown, draft.xml),
         })
     }
 
@@ -140,7 +141,7 @@ impl Assembler<'_> {
         })?;
         let text = super::join(&parts) + "\n";
         let tokens = self.request.screenshot.map_or(0, Screenshot::tokens);
-        Ok(Draft { xml, is_abridged, tokens, parts, text, shrunk })
+        Ok(Draft { xml, is_abridged, tokens, shown, parts, text, shrunk })
     }
 
     /// The refusal that says what `least`, the smallest prompt, is made of.

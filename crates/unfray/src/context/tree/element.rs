@@ -87,6 +87,18 @@ impl Child {
     }
 }
 
+impl Home {
+    /// The shared type that a [`handle`](Element::handle) names.
+    pub fn from_handle(handle: &str) -> Option<Self> {
+        let (client, clock) = handle.split_once('-')?;
+        let client = u64::from_str_radix(client, 16).ok().filter(|client| client >> 53 == 0)?;
+        Some(Self::Stored(yrs::ID::new(
+            yrs::ClientID::new(client),
+            u32::from_str_radix(clock, 16).ok()?,
+        )))
+    }
+}
+
 impl Element {
     pub fn new(tag: Str, shape: Shape, home: Home, children: Vec<Child>) -> Self {
         Self { tag, shape, home, children, ..Self::default() }

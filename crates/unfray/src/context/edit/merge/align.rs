@@ -19,7 +19,7 @@ const ALIKE: f64 = 0.5;
 pub(super) fn align(old: &[&Arc<Element>], new: &[&Arc<Element>]) -> Vec<Option<usize>> {
     let mut pairs =
         Pairs { old, new, sources: vec![None; new.len()], is_taken: vec![false; old.len()] };
-    if new.iter().any(|element| element.key.is_some()) {
+    if new.iter().any(|element| element.handle().is_some()) {
         pairs.join_by(Element::handle);
     }
     pairs.join_by(|element| element.id().map(|id| as_shown(id).into_owned()));
@@ -102,7 +102,7 @@ impl Pairs<'_> {
 
     /// A key that found no counterpart belongs to an element that is gone.
     fn may_join(&self, from: usize, to: usize) -> bool {
-        self.old[from].tag == self.new[to].tag && self.new[to].key.is_none()
+        self.old[from].tag == self.new[to].tag && self.new[to].handle().is_none()
     }
 
     fn join_alike(&mut self, old: std::ops::Range<usize>, new: std::ops::Range<usize>) {
