@@ -135,3 +135,8 @@ def usage(command: Sequence[str | Path], statuses: Sequence[int] = (0,)) -> Usag
     if status not in statuses:
         raise SystemExit(f"{command} ended with status {status}")
     return Usage(seconds, megabytes)
+
+
+def process_time(command: Sequence[str | Path]) -> float:
+    """The least CPU time of a program, from its start to its end."""
+    return min(usage(command).seconds for _ in range(7))

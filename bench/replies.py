@@ -33,12 +33,12 @@ SCHEMA = _object(title=_TEXT, summary=_TEXT, items={"type": "array", "items": _R
 """The workloads' value, as pydantic would describe it."""
 
 
-def rust_times(reply: str, value: Any, options: Options) -> Any:
+def rust_times(reply: str, value: Any, options: Options, job: str = "extract") -> Any:
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "reply"), Path(folder, "clean")
         files[0].write_bytes(reply.encode())
         files[1].write_bytes(json.dumps(value, ensure_ascii=False, indent=2).encode())
-        return json_of(binary("unfray-bench", "bench-extract", options.profile), *files)
+        return json_of(binary("unfray-bench", "bench-extract", options.profile), job, *files)
 
 
 def peak_memory(kind: str, options: Options) -> Row:

@@ -16,7 +16,8 @@ import openai
 import pydantic
 import unfray
 from instructor.core import InstructorRetryException
-from measure import Options, Row, check
+from measure import Options, Row, binary, check, json_of, process_time
+from replies import rust_times
 from workloads import STATES, generate
 
 
@@ -123,6 +124,15 @@ def added_times(client: openai.OpenAI, wanted: Plan, turns: int) -> dict[str, fl
     }
 
 
+def command_row(url: str, value: Any, label: str, options: Options) -> Row:
+    command = binary("unfray-cli", "unfray", options.profile)
+    ask = [command, "ask", "Write the plan.", "--model", "m", "--format", "json", "--base-url", url]
+    check("unfray", json_of(*ask), value)
+    body = json.dumps({"model": "m", "messages": question()})
+    curl = ["curl", "--fail", "--noproxy", "*", "--data", body, f"{url}chat/completions"]
+    return Row("CLI", f"one call, {label}", process_time(ask), "curl", process_time(curl))
+
+
 def slips(seed: int) -> list[tuple[str, str]]:
     """Replies that each have one sensible reading, beside their clean forms."""
     clean, value = generate("clean", "1k", seed)
@@ -151,8 +161,13 @@ def run(options: Options) -> Iterator[Row]:
         reply, value = generate("clean", size, options.seed)
         with clients([(reply, reply)]) as ([client], _):
             added = added_times(client, Plan(**value), turns)
+            by_command = command_row(str(client.base_url), value, label, options)
         ours, best = added.pop("unfray"), min(added, key=added.__getitem__)
         yield Row("Python", f"time added to the SDK call, {label}", ours, best, added[best], 2)
+        yield by_command
+        took = rust_times(reply, value, options, "ask")
+        work = f"a round without its I/O, {label}"
+        yield Row("Rust", work, took["ask"], "serde_json on the reply", took["serde_json"])
 
     replies, counts = slips(options.seed), dict[str, int]()
     with clients(replies) as (each, calls):

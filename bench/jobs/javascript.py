@@ -42,3 +42,10 @@ def run(options: Options) -> Iterator[Row]:
         for way in ("feed", "follow"):
             work = f"stream by `{way}`, {label} in 4-character deltas"
             yield Row("JavaScript", work, took[way], "jsonriver", took["peer"], 1)
+    took = times("many", "broken", "1k", options.seed)
+    work = "`extractMany`, 1,000 broken replies of 1 KB"
+    yield Row("JavaScript", work, took["main"], "a loop over jsonrepair", took["peer"], 2)
+    for size in ("1k", "100k"):
+        took = times("ask", "clean", size, options.seed)
+        work = f"`ask`, with a function for a client, {SIZES[size]}"
+        yield Row("JavaScript", work, took["main"], "`JSON.parse`", took["peer"])

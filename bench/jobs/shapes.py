@@ -19,8 +19,8 @@ from measure import (
     check,
     fresh,
     json_of,
+    process_time,
     race,
-    usage,
 )
 from replies import rust_times
 
@@ -36,6 +36,11 @@ def nested(rng: Random) -> Any:
     return value
 
 
+def statement(rng: Random) -> str:
+    return f'if {word(rng)}:\n\tprint("{word(rng)}", {word(rng)}["{word(rng)}"])\n'
+
+
+ESCAPED = "CJK in `\\u` escapes"
 # Each makes a value from a count of its parts, which are about 100 bytes each.
 SHAPES: dict[str, Callable[[Random, int], Any]] = {
     "one long string": lambda rng, n: {
@@ -44,6 +49,8 @@ SHAPES: dict[str, Callable[[Random, int], Any]] = {
     "numbers": lambda rng, n: [rng.uniform(-1, 1) for _ in range(n * 4)],
     "deep nesting": lambda rng, n: [nested(rng) for _ in range(n // 14 + 1)],
     "CJK": lambda rng, n: [{"句子": word(rng, "東京大阪天気晴れ雨予報") * 3} for _ in range(n)],
+    ESCAPED: lambda rng, n: [word(rng, "東京大阪天気晴れ雨予報") * 2 for _ in range(n)],
+    "code": lambda rng, n: ["".join(statement(rng) for _ in range(12)) for _ in range(n // 6)],
     "one wide object": lambda rng, n: {f"{word(rng)}_{i}": i for i in range(n * 5)},
 }
 
@@ -56,7 +63,7 @@ def run(options: Options) -> Iterator[Row]:
         for shape, make in SHAPES.items():
             for label, count in (("small", 10), ("large", 10_000)):
                 value = make(Random(options.seed), count)
-                text = json.dumps(value, ensure_ascii=False, indent=2)
+                text = json.dumps(value, ensure_ascii=shape == ESCAPED, indent=2)
                 file.write_bytes(text.encode())
                 work = f"{shape}, {len(text.encode()) / 1000:.0f} KB"
                 check("unfray", unfray.extract(text), value)
@@ -69,40 +76,49 @@ def run(options: Options) -> Iterator[Row]:
                 times = json_of("node", "bench/js/extract.mjs", "clean", file, file)
                 yield Row("JavaScript", work, times["main"], "`JSON.parse`", times["peer"])
                 if label == "large":
-                    tool = least([sys.executable, "-m", "json.tool", "--compact", file])
+                    tool = process_time([sys.executable, "-m", "json.tool", "--compact", file])
                     yield Row(
                         "CLI",
                         work,
-                        least([command, "extract", file]),
+                        process_time([command, "extract", file]),
                         "`python -m json.tool`",
                         tool,
                     )
-    yield large_schema()
+    yield from large_schema(command)
     python, node = [sys.executable, "-c"], ["node", "--input-type=module", "-e"]
     yield Row(
-        "CLI", "start-up", least([command, "--version"]), "an empty Python", least([*python, ""])
+        "CLI",
+        "start-up",
+        process_time([command, "--version"]),
+        "an empty Python",
+        process_time([*python, ""]),
     )
     yield Row(
         "Python",
         "start and import",
-        least([*python, "import unfray"]),
+        process_time([*python, "import unfray"]),
         "json-repair",
-        least([*python, "import json_repair"]),
+        process_time([*python, "import json_repair"]),
     )
     for entry, interface in (("index", "JavaScript"), ("lite", "`unfray/lite`")):
-        ours = least([*node, f"import '{ROOT}/bindings/js/dist/{entry}.js'"])
-        yield Row(interface, "start and import", ours, "an empty Node", least([*node, ""]))
+        ours = process_time([*node, f"import '{ROOT}/bindings/js/dist/{entry}.js'"])
+        yield Row(interface, "start and import", ours, "an empty Node", process_time([*node, ""]))
 
 
-def least(command: list[str | Path]) -> float:
-    return min(usage(command).seconds for _ in range(5))
-
-
-def large_schema() -> Row:
+def large_schema(command: Path) -> Iterator[Row]:
     keys = [f"field_{n}" for n in range(2000)]
     properties = {key: {"type": "integer", "minimum": 0} for key in keys}
-    checked = unfray.Extractor({"type": "object", "properties": properties, "required": keys})
+    schema = {"type": "object", "properties": properties, "required": keys}
+    checked = unfray.Extractor(schema)
     text = json.dumps(dict.fromkeys(keys, 1))
     check("unfray", checked.extract(text), json.loads(text))
     ours, theirs = race(checked.extract, unfray.Extractor().extract, make=fresh(text))
-    return Row("Python", "a schema of 2,000 required keys", ours, "unfray without", theirs)
+    yield Row("Python", "a schema of 2,000 required keys", ours, "unfray without", theirs)
+    with TemporaryDirectory() as folder:
+        reply, file = Path(folder, "reply"), Path(folder, "schema")
+        reply.write_text(text)
+        file.write_text(json.dumps(schema))
+        ours, theirs = (
+            process_time([command, "extract", reply, *more]) for more in (["--schema", file], [])
+        )
+    yield Row("CLI", "the same schema, compiled and used", ours, "unfray without", theirs)

@@ -1,4 +1,4 @@
-"""Streams from Python: deltas of four characters, with the value read after each."""
+"""Streams from Python and Rust: deltas of four characters, with the value read after each."""
 
 import json
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from typing import Any
 import jiter
 import unfray
 from measure import Options, Row, check, race
+from replies import SIZES, rust_times
 from streaming_json_parser import StreamingJsonParser
 from workloads import generate
 
@@ -65,3 +66,8 @@ def run(options: Options) -> Iterator[Row]:
                 times += race(by_unfray, make=deltas(text).copy)
             work = f"stream, {notation} {shape}, 1 MB"
             yield Row("Python", work, times[1], "10 times 100 KB", times[0] * 10, 1 / 1.2)
+    for size, label in SIZES.items():
+        took = rust_times(*generate("clean", size, options.seed), options, "stream")
+        yield Row(
+            "Rust", f"stream, {label}", took["stream"], "serde_json, once", took["serde_json"]
+        )

@@ -20,6 +20,11 @@ INPUTS = {
     "fences": ("extract", "", '```json\n{"a": 1}\n```\n', ""),
     "wrong closers": ("extract", "[", '{"a": [1}, "b": 2},', "]"),
     "backslashes": ("extract", '["', "C:\\ne\\to$", '"]'),
+    "escaped characters": ("extract", '["', "\\u65e5", '"]'),
+    "items apart": ("extract", "", '1. {"a": 1} // one\n', ""),
+    "missing closers": ("extract", "```json\n[", '{\n "a": {\n  "b": 1,\n "c": 2\n},', "]\n```"),
+    "streamed string": ("stream", '{"a": "', "C:\\ne $x ", '"}'),
+    "streamed drafts": ("stream", "", '{"a": [1, 2]}</think>', ""),
     "nested dashes": ("extract", YAML, "- ", "x\n```"),
     "YAML brackets": ("extract", YAML, "[", "\n```"),
     "aliases": ("extract", YAML + "- &a [x, x]\n", "- &a [*a, *a]\n", "```"),
@@ -49,6 +54,11 @@ text = file.read_text()
 try:
     match job:
         case "extract": unfray.extract(text)
+        case "stream":
+            stream = unfray.Extractor().stream()
+            for at in range(0, len(text), 16):
+                stream.feed(text[at : at + 16]), stream.value
+            stream.finish()
         case "merge": unfray.merge([text, text])
         case "render": unfray.transcript.render(text)
         case "document": unfray.context.serialize(text.encode())
@@ -64,6 +74,11 @@ const [job, file, document] = process.argv.slice(1);
 const text = readFileSync(file, "utf8");
 try {{
   if (job === "extract") unfray.extract(text);
+  if (job === "stream") {{
+    const stream = new unfray.Extractor().stream();
+    for (let at = 0; at < text.length; at += 16) stream.feed(text.slice(at, at + 16));
+    stream.finish();
+  }}
   if (job === "merge") unfray.merge([text, text]);
   if (job === "render") unfray.transcript.render(text);
   if (job === "document") context.serialize(readFileSync(file));
@@ -80,15 +95,16 @@ def run(options: Options) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
         file, output = Path(folder, "input"), Path(folder, "output")
         arguments = {
-            "merge": [file, file],
-            "apply": [DOCUMENT, file, "--profile", "cad", "--output", output],
+            "stream": ["extract", "--stream", file],
+            "merge": ["merge", file, file],
+            "apply": ["apply", DOCUMENT, file, "--profile", "cad", "--output", output],
         }
 
         def attempt(interface: str, name: str, size: int) -> Usage:
             job, start, unit, end = INPUTS[name]
             file.write_text(start + unit * (size // len(unit)) + end)
             if interface == "CLI":
-                return usage([command, job, *arguments.get(job, [file])], statuses=(0, 1))
+                return usage([command, *arguments.get(job, [job, file])], statuses=(0, 1))
             program = (
                 [sys.executable, "-c", PYTHON]
                 if interface == "Python"

@@ -13,6 +13,7 @@ import * as lite from "../../bindings/js/dist/lite.js";
 const job = process.argv[2];
 const [reply, clean] = process.argv.slice(3).map((file) => readFileSync(file, "utf8"));
 const deltas = job === "stream" ? reply.match(/[\s\S]{1,4}/gu) : [];
+const copies = Array(1000).fill(reply);
 /** A peer that needs longer is stopped, and this is given as its time. */
 const PATIENCE = 10;
 
@@ -46,6 +47,14 @@ const CALLS = {
   broken: { ...whole, peer: repair },
   quotes: { ...whole, peer: repair },
   yaml: { ...whole, peer: () => jsYaml.load(yaml) },
+  many: {
+    main: () => new unfray.Extractor().extractMany(copies).pop(),
+    peer: () => copies.map((copy) => JSON.parse(jsonrepair(copy))).pop(),
+  },
+  ask: {
+    main: async () => (await unfray.ask(() => reply, "Write the plan.", { format: "json" })).value,
+    peer: () => JSON.parse(clean),
+  },
   stream: {
     feed: feedAll,
     follow: async () => (await last(new unfray.Extractor().stream().follow(arriving()))).value,
