@@ -36,6 +36,7 @@ rules! {
     NeedlessEscape "needless-escape" "dropped a backslash that escapes nothing"
     Latex "latex" "kept the backslash of a LaTeX command"
     WindowsPath "windows-path" "kept the backslashes of a Windows path"
+    Regex "regex" "kept a backslash in a string that has others which start no escape"
     LoneSurrogate "lone-surrogate" "replaced half a surrogate pair with U+FFFD"
     OverEscaped "over-escaped" "undid one escaping too many"
     InnerQuote "inner-quote" "read a quote as part of its string"

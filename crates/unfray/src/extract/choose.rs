@@ -151,8 +151,8 @@ impl<'a> Choice<'_, 'a> {
                 break;
             }
             match tried.result {
-                Ok(verdict) if verdict.accepted && verdict.is_listed() => {
-                    return self.lone_item(tape, &standings, index, verdict);
+                Ok(verdict) if verdict.accepted && self.wanted.is_some() => {
+                    return self.confirm(tape, &standings, index, verdict);
                 }
                 Ok(verdict) if verdict.accepted => return Ok((index, verdict)),
                 _ if self.is_meant(tape, &tried) => return Err(self.refusal(tape, tried)),
@@ -168,37 +168,7 @@ impl<'a> Choice<'_, 'a> {
         Err(failed.map_or_else(|| self.nothing_found(), |tried| self.refusal(tape, tried)))
     }
 
-    /// The answer, where the candidate at `index` passed as a list of one. If an earlier one passes
-    /// too, they may be items of one list, and taking the last would lose the others.
-    fn lone_item(
-        &self,
-        tape: &Tape,
-        standings: &[Option<Rank>],
-        index: usize,
-        verdict: Verdict,
-    ) -> Result<(usize, Verdict)> {
-        let rival = (index.saturating_sub(NEARBY)..index)
-            .rev()
-            .filter(|&earlier| {
-                standings[earlier] > Some(Rank::Fragment) && !self.is_example(earlier)
-            })
-            .find_map(|earlier| {
-                let rival = self.try_candidate(tape, earlier).ok()?;
-                (rival.accepted || rival.is_listed()).then_some((earlier, rival))
-            });
-        let Some((earlier, rival)) = rival else { return Ok((index, verdict)) };
-        let item = verdict.value(self.reply, tape).at(0);
-        let holds_item = rival.value(self.reply, tape).items().any(|other| Some(other) == item);
-        if rival.accepted && holds_item && !rival.is_listed() {
-            return Ok((earlier, rival));
-        } else if holds_item && earlier == 0 {
-            return Ok((index, verdict));
-        }
-        let what = "wanted one list, found its items apart; put them all in one list";
-        Err(Fault::invalid(self.candidate(index).span.clone(), what).to_error(self.reply))
-    }
-
-    fn try_candidate(&self, tape: &Tape, index: usize) -> Result<Verdict, Box<Fault>> {
+    pub(super) fn try_candidate(&self, tape: &Tape, index: usize) -> Result<Verdict, Box<Fault>> {
         let candidate = self.candidate(index);
         let wants_one = self.wanted.is_some_and(|wanted| !wanted.guide.allows(types::ARRAY));
         let row = tape.value(self.reply, candidate.root);

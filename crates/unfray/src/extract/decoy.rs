@@ -44,16 +44,27 @@ pub(super) fn is_excerpt(part: Value<'_>, whole: Value<'_>) -> bool {
         && whole.descendants().any(holds)
 }
 
-/// Whether `lead`, the prose before a candidate, introduces it as an example.
-pub(super) fn introduces_example(lead: &str) -> bool {
-    #[rustfmt::skip]
-    const SIGNS: &[&str] = &[
-        "example", "e.g.", "for instance", "such as", "sample", "template", "format is", "format:",
-        "this format", "following format", "like this", "look like", "looks like",
-        // Stems, since only ASCII is put in lower case.
-        "ejemplo", "exemp", "esempio", "beispiel", "voorbeeld", "przykład", "rneğin", "contoh",
-        "ример", "риклад", "例如", "示例", "例子", "例えば", "例：", "例:", "예시", "예를", "مثال", "उदाहरण",
-    ];
+/// Words that call a value an example. Some are stems, since only ASCII is put in lower case.
+#[rustfmt::skip]
+pub(super) const EXAMPLE: &[&str] = &[
+    "example", "e.g.", "for instance", "ejemplo", "exemp", "esempio", "beispiel", "voorbeeld",
+    "przykład", "rneğin", "contoh", "ример", "риклад", "例如", "示例", "例子", "例えば", "例：", "例:",
+    "예시", "예를", "مثال", "उदाहरण",
+];
+
+/// Words that often do.
+#[rustfmt::skip]
+pub(super) const LIKENESS: &[&str] = &[
+    "such as", "sample", "template", "format is", "format:", "this format", "following format",
+    "like this", "look like", "looks like",
+];
+
+/// Words before lines that go through an answer's fields.
+pub(super) const EXPLANATION: &[&str] =
+    &["explanation", "breakdown", "where:", "notes:", "meaning"];
+
+/// The last sentence of `lead`, the prose before a candidate, with its ASCII in lower case.
+pub(super) fn introduction(lead: &str) -> String {
     let is_fence = |line: &&str| crate::text::fence::Fence::parse(line).is_some();
     let lead = &lead[lead.floor_char_boundary(lead.len().saturating_sub(200))..];
     let line = lead
@@ -66,6 +77,5 @@ pub(super) fn introduces_example(lead: &str) -> bool {
         .replace("e.g. ", "e.g.")
         .replace("json format:", "")
         .replace("yaml format:", "");
-    let sentence = line.rsplit(". ").next().unwrap_or_default();
-    SIGNS.iter().any(|sign| sentence.contains(sign))
+    line.rsplit(". ").next().unwrap_or_default().into()
 }

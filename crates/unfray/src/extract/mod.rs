@@ -2,6 +2,7 @@
 
 mod all;
 mod choose;
+mod confirm;
 mod decoy;
 mod options;
 mod refusal;

@@ -2,9 +2,9 @@
 
 use super::choose::Choice;
 use super::decoy;
-use crate::Value;
 use crate::locate::{Outcome, Rank};
 use crate::tape::Tape;
+use crate::{Format, Rule, Value};
 
 /// How many candidates back one is compared with, which keeps the time linear.
 pub(super) const NEARBY: usize = 8;
@@ -34,6 +34,7 @@ impl Choice<'_, '_> {
         let next = self.locator.candidates.get(index + 1);
         match candidate.rank {
             _ if is_elided || self.repeats_earlier(tape, index) => Rank::Fragment,
+            _ if self.explains_earlier(tape, index) => Rank::Fragment,
             _ if self.is_about_something_else(tape, index) && !follows_example() => Rank::Fragment,
             // With a schema, a fence gives no advantage.
             rank if self.wanted.is_some() => rank.min(Rank::Bare),
@@ -49,18 +50,35 @@ impl Choice<'_, '_> {
         }
     }
 
-    pub(super) fn is_example(&self, index: usize) -> bool {
+    /// Whether the sentence before the candidate at `index` has one of `signs`.
+    pub(super) fn is_introduced_by(&self, index: usize, signs: &[&[&str]]) -> bool {
         let from = index.checked_sub(1).map_or(0, |previous| self.candidate(previous).span.end);
-        self.reply
-            .get(from..self.candidate(index).span.start)
-            .is_some_and(decoy::introduces_example)
+        let lead = self.reply.get(from..self.candidate(index).span.start).unwrap_or_default();
+        let sentence = decoy::introduction(lead);
+        signs.iter().copied().flatten().any(|sign| sentence.contains(sign))
+    }
+
+    pub(super) fn is_example(&self, index: usize) -> bool {
+        self.is_introduced_by(index, &[decoy::EXAMPLE, decoy::LIKENESS])
+    }
+
+    /// Whether it is lines that go through the fields of the fenced answer before it.
+    fn explains_earlier(&self, tape: &Tape, index: usize) -> bool {
+        let candidate = self.candidate(index);
+        let has_bold_keys =
+            || tape.repairs[candidate.repairs.clone()].iter().any(|it| it.rule() == Rule::BoldKey);
+        (candidate.format, candidate.rank) == (Format::Yaml, Rank::Bare)
+            && index > 0
+            && self.candidate(index - 1).rank == Rank::Fenced
+            && !self.is_example(index - 1)
+            && (has_bold_keys() || self.is_introduced_by(index, &[decoy::EXPLANATION]))
     }
 
     fn value<'t>(&'t self, tape: &'t Tape, index: usize) -> Value<'t> {
         tape.value(self.reply, self.candidate(index).root)
     }
 
-    fn is_blank(&self, tape: &Tape, index: usize) -> bool {
+    pub(super) fn is_blank(&self, tape: &Tape, index: usize) -> bool {
         let value = self.value(tape, index);
         match self.candidate(index).outcome {
             Outcome::Whole => decoy::is_blank_template(value),

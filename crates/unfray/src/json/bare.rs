@@ -50,6 +50,14 @@ fn is_arithmetic(words: &str) -> bool {
     is_fraction || numeric && operators.iter().any(|operator| words.contains(operator))
 }
 
+/// Whether `words` stand for items that the model left out, as `etc.` and `<20 more>` do.
+fn is_elision(words: &str) -> bool {
+    let counts =
+        words.starts_with(|c: char| c.is_ascii_digit() || c == '<') || words.starts_with("and ");
+    matches!(words.trim_end_matches('.'), "etc" | "and so on")
+        || counts && words.split([' ', '<', '>']).any(|word| word == "more")
+}
+
 impl Run<'_, '_> {
     pub(super) fn read_bare_key(&mut self, at: usize) -> Step {
         let input = self.input;
@@ -146,11 +154,11 @@ impl Run<'_, '_> {
             return self.advance(end, Expect::Nothing(Ending::Cut));
         }
         let span = at..at + input.text[at..end].trim_end().len();
-        let is_elision =
-            matches!(&input.text[span.clone()], "etc" | "etc." | "etc..." | "and so on");
         match self.objection(&span) {
             _ if span.is_empty() => self.unexpected(at),
-            _ if is_elision && !self.tape.in_object() => self.leave_out(span, Expect::Separator),
+            _ if !self.tape.in_object() && is_elision(&input.text[span.clone()]) => {
+                self.leave_out(span, Expect::Separator)
+            }
             Some(why) => {
                 self.invalid(span.clone(), format!("{} {why}", excerpt(&input.text[span])))
             }

@@ -100,7 +100,12 @@ impl Run<'_, '_> {
             inner.stray |= !opens && !inner.open;
             (inner.any, inner.open, inner.unopened_closer) = (true, opens, false);
         }
-        string.cursor = quote.end;
+        self.keep_inner_quote(quote)
+    }
+
+    pub(super) fn keep_inner_quote(&mut self, quote: Range<usize>) -> Step {
+        self.input.settled()?;
+        self.parser.string.cursor = quote.end;
         self.tape.repair(Rule::InnerQuote, quote);
         Ok(())
     }

@@ -277,6 +277,9 @@ impl Run<'_, '_> {
         if string.role == Role::Key {
             return self.meet_quote_in_key(quote);
         }
+        if self.is_quoted_character(&quote) {
+            return self.keep_inner_quote(quote);
+        }
         let takes_first = matches!(string.quote, Quote::Triple(_)) || self.parser.setting.probation;
         let goes_on = takes_first || self.goes_on(quote.end, string.inner.any);
         if goes_on
@@ -286,6 +289,14 @@ impl Run<'_, '_> {
             return self.close_string(quote);
         }
         self.meet_inner_quote(quote, goes_on)
+    }
+
+    /// Whether `quote` is the `"` of `'"'`, as code has it.
+    fn is_quoted_character(&self, quote: &Range<usize>) -> bool {
+        self.parser.string.quote == Quote::Double
+            && self.input.bytes()[quote.start - 1] == b'\''
+            && self.input.byte(quote.end) == b'\''
+            && !self.parser.setting.probation
     }
 
     /// Drops the repairs of text that turned out to lie past the string's end.
@@ -311,11 +322,9 @@ impl Run<'_, '_> {
         if value_follows && !string.inner.open {
             return self.close_string(quote);
         }
-        input.settled()?;
-        let string = &mut self.parser.string;
-        (string.inner.any, string.inner.open, string.cursor) =
-            (true, !string.inner.open, quote.end);
-        self.tape.repair(Rule::InnerQuote, quote);
+        self.keep_inner_quote(quote)?;
+        let inner = &mut self.parser.string.inner;
+        (inner.any, inner.open) = (true, !inner.open);
         Ok(())
     }
 

@@ -11,6 +11,9 @@ use crate::yaml::line::{self, Key, Line, Token};
 use crate::yaml::{Reader, Setting};
 use crate::{ErrorKind, Format};
 
+/// Documents further apart than this are not in a row, which keeps the time linear.
+const LONGEST_GAP: usize = 4096;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub candidate: Candidate,
@@ -55,6 +58,9 @@ impl<'w> Walk<'w, '_> {
     pub(super) fn try_fenced_yaml(&mut self) -> Step<bool> {
         let input = self.input;
         let mut line = first_content(input, self.locator.pos);
+        if input.char(line.content) == '\u{feff}' {
+            line = first_content(input, line.content + '\u{feff}'.len_utf8());
+        }
         // The schema shows a sentence that strayed into the fence for what it is.
         if let Some(guide) = self.keyed_guide()
             && let Token::Key(key) = line::token(input, line.content)
@@ -182,8 +188,8 @@ impl<'w> Walk<'w, '_> {
         // Documents in a row have only markers between them.
         let is_next = |last: &mut Candidate| {
             let gap = input.text.get(last.span.end..line.start).unwrap_or_default();
-
             last.format == Format::Yaml
+                && gap.len() <= LONGEST_GAP
                 && last.is_last_on(self.tape)
                 && (gap.contains("\n---") || line::marker(input, line).is_some())
                 && first_content(input, line::next(input, last.span.end)).start == line.start
@@ -342,11 +348,15 @@ fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<
     (end > from && rest.ends_with(|c: char| !c.is_whitespace() && c != '`')).then_some(end)
 }
 
-/// `line` without the `<|im_end|>`, `<|eot_id|>` or the like that a server left at its end.
+/// `line` without the `<|im_end|>`, `</s>` or the like that a server left at its end.
 fn before_end_token(line: &str) -> Option<&str> {
-    let (rest, name) = line.strip_suffix("|>")?.rsplit_once('<')?;
-    let is_end = ["end", "eot", "eom", "return"].iter().any(|word| name.contains(word));
-    (name.starts_with('|') && is_end && !rest.ends_with(' ')).then_some(rest)
+    let (rest, name) = line.strip_suffix('>')?.rsplit_once('<')?;
+    let is_special = name.starts_with(['|', '｜'])
+        && ["end", "eot", "eom", "return"].iter().any(|word| name.contains(word));
+    let is_end = is_special
+        || matches!(name, "end_of_turn" | "eos")
+        || name == "/s" && !rest.contains("<s>");
+    is_end.then(|| rest.trim_end()).filter(|rest| !rest.ends_with(':'))
 }
 
 fn starts_any_yaml(input: &Input<'_>, line: Line) -> bool {

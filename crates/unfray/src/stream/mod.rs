@@ -50,6 +50,8 @@ pub struct Stream {
     retry_at: usize,
     /// How many of the locator's candidates have been weighed, and the best of them.
     weighed: (usize, Option<usize>),
+    /// The start of the candidate being read, if it lost to that one, and when to weigh it again.
+    lost: Option<(usize, usize)>,
     retractions: usize,
     live: Option<Live>,
     arriving: Option<Arriving>,
@@ -88,6 +90,7 @@ impl Extractor {
             tape: Tape::default(),
             retry_at: 0,
             weighed: (0, None),
+            lost: None,
             retractions: 0,
             live: None,
             arriving: None,
@@ -216,9 +219,17 @@ impl Stream {
         let is_live = |candidate: &Candidate| {
             self.live == Some(Live { root: candidate.root, start: candidate.span.start })
         };
-        let reading = self.locator.reading().filter(|new| {
-            new.root < self.tape.nodes.len() && (is_live(new) || replaces(new, best))
-        });
+        let new = self.locator.reading().filter(|new| new.root < self.tape.nodes.len());
+        // Weighing a candidate looks at all its keys, so one that lost must grow before it tries again.
+        let may_try = |new: &Candidate| {
+            self.lost.is_none_or(|(start, retry_at)| {
+                start != new.span.start || self.reply.len() >= retry_at
+            })
+        };
+        let reading = new.filter(|new| is_live(new) || may_try(new) && replaces(new, best));
+        if let Some(loser) = new.filter(|new| reading.is_none() && may_try(new)) {
+            self.lost = Some((loser.span.start, self.next_try(loser.span.start)));
+        }
         self.live = reading
             .or(best.map(|best| &candidates[best]))
             .map(|live| Live { root: live.root, start: live.span.start });

@@ -60,7 +60,7 @@ impl Decoder<'_> {
         Some(from)
     }
 
-    /// Writes out the escape at `at`, and gives its end. `None` if it is no escape of JSON's.
+    /// Writes out the escape at `at`, and gives its end. `None` if the backslash is a stray.
     #[inline(always)]
     fn among_escapes(&mut self, at: usize) -> Option<usize> {
         let bytes = self.body.as_bytes();
@@ -69,53 +69,70 @@ impl Decoder<'_> {
             return Some(self.put('"', at + 2));
         }
         let may_be_text = path::may_have_root(bytes, at) || latex::may_be_command(bytes, at);
-        if may_be_text && let Some(end) = self.keep_text(at) {
+        if may_be_text && let Some(end) = self.keep_text(at, false) {
             return Some(end);
         }
         match json_escape(letter) {
             Some(c) => Some(self.put(c, at + 2)),
-            None if letter == b'u' => Some(self.code_point(self.hex(at + 2, 4)?, at..at + 6)),
-            None => None,
+            None if letter == b'u' => self.by_code(at, 4),
+            None => self.yaml_escape(at),
         }
     }
 
-    /// Writes out the backslash at `at` with what it governs, and gives the offset after that.
+    /// As [`Self::among_escapes`], for those that only YAML has.
     #[inline(never)]
-    fn among_strays(&mut self, at: usize) -> usize {
-        if let Some(end) = self.keep_text(at) {
-            return end;
+    fn yaml_escape(&mut self, at: usize) -> Option<usize> {
+        if !self.dialect.yaml || self.is_markdown_underscore(at) {
+            return None;
         }
-        let letter = self.body.as_bytes().get(at + 1).copied().unwrap_or(0);
-        let is_yaml = self.dialect.yaml && !self.is_markdown_underscore(at);
-        if let Some(c) = json_escape(letter).or_else(|| yaml_escape(letter).filter(|_| is_yaml)) {
-            return self.put(c, at + 2);
-        }
-        let code = match letter {
-            b'u' => self.hex(at + 2, 4).zip(Some(4)),
-            b'x' if self.dialect.yaml => self.hex(at + 2, 2).zip(Some(2)),
-            b'U' if self.dialect.yaml => self.hex(at + 2, 8).zip(Some(8)),
-            b'\'' | b'_' | b'`' => {
-                self.note(Rule::NeedlessEscape, at..at + 1);
-                return at + 1;
-            }
-            _ => None,
-        };
-        match code {
-            Some((code, digits)) => self.code_point(code, at..at + 2 + digits),
-            None => self.keep(Rule::InvalidEscape, at..at + 1),
-        }
+        self.keep_text(at, false).or_else(|| match self.body.as_bytes()[at + 1] {
+            b'x' => self.by_code(at, 2),
+            b'U' => self.by_code(at, 8),
+            letter => yaml_escape(letter).map(|c| self.put(c, at + 2)),
+        })
     }
 
     /// Whether the backslash at `at` is that of `snake\_case`, and not YAML's no-break space.
     fn is_markdown_underscore(&self, at: usize) -> bool {
         let (before, after) = self.body.as_bytes().split_at(at);
-        let joins_name = matches!((before, after), ([.., b'a'..=b'z' | b'A'..=b'Z'], [_, b'_', next, ..]) if next.is_ascii_alphanumeric());
-        joins_name && !self.dialect.strict
+        after[1] == b'_'
+            && before.last().is_some_and(u8::is_ascii_alphabetic)
+            && after.get(2).is_some_and(u8::is_ascii_alphanumeric)
+            && !self.dialect.strict
+    }
+
+    /// Writes out the backslash at `at` with what it governs, and gives the offset after that. The
+    /// writer did not double backslashes, so only the everyday escapes are believed.
+    #[inline(never)]
+    fn among_strays(&mut self, at: usize) -> usize {
+        if let Some(end) = self.keep_text(at, true) {
+            return end;
+        }
+        let (letter, yaml) =
+            (self.body.as_bytes().get(at + 1).copied().unwrap_or(0), self.dialect.yaml);
+        let escaped = match letter {
+            b'b' | b'f' if !self.dialect.strict => Some(self.keep(Rule::Regex, at..at + 1)),
+            b'u' => self.by_code(at, 4),
+            b'x' if yaml => self.by_code(at, 2),
+            b'U' if yaml => self.by_code(at, 8),
+            b'\'' | b'_' | b'`' => {
+                self.note(Rule::NeedlessEscape, at..at + 1);
+                Some(at + 1)
+            }
+            _ => json_escape(letter).map(|c| self.put(c, at + 2)),
+        };
+        escaped.unwrap_or_else(|| self.keep(Rule::InvalidEscape, at..at + 1))
+    }
+
+    /// Writes out the character that `digits` give after the backslash at `at` and its letter.
+    #[inline(always)]
+    fn by_code(&mut self, at: usize, digits: usize) -> Option<usize> {
+        Some(self.code_point(self.hex(at + 2, digits)?, at..at + 2 + digits))
     }
 
     /// Writes out the path or LaTeX command that starts at the backslash `at`, and gives its end.
     #[inline(never)]
-    fn keep_text(&mut self, at: usize) -> Option<usize> {
+    fn keep_text(&mut self, at: usize, has_strays: bool) -> Option<usize> {
         // No command or file name goes on like this.
         let is_plain = matches!(
             self.body.as_bytes()[at + 1..],
@@ -126,7 +143,10 @@ impl Decoder<'_> {
         } else if let Some(end) = path::end(self.body, at) {
             Some(self.keep(Rule::WindowsPath, at..end))
         } else {
-            latex::end(self.body, at, self.dialect.yaml).map(|end| self.keep(Rule::Latex, at..end))
+            let end = latex::end(self.body, at, self.dialect.yaml);
+            let end =
+                end.or_else(|| has_strays.then(|| latex::end_of_unlisted(self.body, at))?)?;
+            Some(self.keep(Rule::Latex, at..end))
         }
     }
 

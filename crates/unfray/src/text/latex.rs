@@ -1,5 +1,7 @@
 //! LaTeX commands that happen to start like an escape, as `\frac` starts like a form feed.
 
+use std::ops::Range;
+
 use super::search;
 
 /// Commands whose other reading is a control character followed by nonsense, such as `rac`.
@@ -70,8 +72,7 @@ pub(super) fn end(body: &str, at: usize, yaml: bool) -> Option<usize> {
     let bytes = body.as_bytes();
     let name = command(bytes, at);
     let end = at + 1 + name.len();
-    let before = &bytes[at.saturating_sub(REACH)..at];
-    let after = &bytes[end..bytes.len().min(end + REACH)];
+    let (before, after) = around(bytes, at..end);
     let is_latex = match name {
         // A row break, where the environment's own backslash was not doubled.
         [] if after.first() == Some(&b'\\') => {
@@ -85,6 +86,28 @@ pub(super) fn end(body: &str, at: usize, yaml: bool) -> Option<usize> {
         _ => false,
     };
     is_latex.then_some(end)
+}
+
+/// As [`end`], for a command that is in no list. It takes a string with stray backslashes to tell.
+pub(super) fn end_of_unlisted(body: &str, at: usize) -> Option<usize> {
+    let bytes = body.as_bytes();
+    let name = command(bytes, at);
+    let end = at + 1 + name.len();
+    let (before, after) = around(bytes, at..end);
+    let is_set_off = matches!(before.last(), None | Some(b' ' | b'$' | b'}'));
+    let is_latex = match name {
+        [b'n', _, _, ..] => is_set_off && after.starts_with(b"{"),
+        [b'b' | b'f' | b'r' | b't', b'a'..=b'z', _, ..] => {
+            is_set_off && (after.starts_with(b"{") || has_command(before) || has_command(after))
+        }
+        _ => false,
+    };
+    is_latex.then_some(end)
+}
+
+fn around(bytes: &[u8], span: Range<usize>) -> (&[u8], &[u8]) {
+    let after = &bytes[span.end..];
+    (&bytes[span.start.saturating_sub(REACH)..span.start], &after[..after.len().min(REACH)])
 }
 
 /// Whether `rest`, the text so far after a backslash, might yet spell a command.
@@ -133,7 +156,7 @@ fn is_meant(name: &[u8], before: &[u8], after: &[u8]) -> bool {
     let is_line_break = name[0] == b'n';
     let (previous, next) =
         (before.last().copied().unwrap_or(b' '), after.first().copied().unwrap_or(b' '));
-    if next == b'{' && name.len() > 2 {
+    if next == b'{' && (name.len() > 2 || !is_line_break) {
         return true;
     }
     // A line break follows a word or a stop at once; a command follows a space or an operator.
@@ -177,7 +200,8 @@ fn has_doubled_backslash(text: &[u8]) -> bool {
 /// Whether `text` holds a backslash and a word that can only be a command.
 fn has_command(text: &[u8]) -> bool {
     search::all(text, b'\\').any(|at| match command(text, at) {
-        name @ [b'b' | b'f' | b'n' | b'r' | b't' | b'u', ..] => UNMISTAKABLE.has(name),
+        name @ [b'b' | b'f' | b'n' | b'r' | b't', ..] => UNMISTAKABLE.has(name),
+        [b'u', rest @ ..] => !rest.iter().take(4).all(u8::is_ascii_hexdigit) && rest.len() > 3,
         name => name.len() > 1,
     })
 }

@@ -108,13 +108,14 @@ pub(super) fn end(body: &str, at: usize) -> Option<usize> {
             names > 1
                 && (not_escapes > 0 || has_extension(last) || is_whole_string && last.len() > 3)
         }
-        _ if not_escapes > 0 || has_extension(last) => names > 0 || matches!(root, Root::Drive(_)),
+        _ if not_escapes > 0 => names > 0 || matches!(root, Root::Drive(_)),
         // `A:` and `Q:` label answers and questions far more often than drives.
         Root::Drive(b'A' | b'B' | b'Q' | b'a' | b'b' | b'q' | b'i'..=b'z') => false,
+        _ if has_extension(last) => true,
         _ if names > 1 => bytes.get(end) != Some(&b':'),
         Root::Drive(letter) if names == 1 => {
             let whole_string = at == 2 && end == body.len();
-            whole_string && letter.is_ascii_uppercase()
+            whole_string && matches!(letter, b'C'..=b'H')
                 || matches!(last[0], b'b' | b'f' | b'r')
                 || is_common_folder(last)
         }

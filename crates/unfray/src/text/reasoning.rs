@@ -1,7 +1,7 @@
 //! The tags that models put around their reasoning.
 
 /// Each opening tag with its closing one. Case does not count.
-const PAIRS: [(&str, &str); 14] = [
+const PAIRS: [(&str, &str); 15] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
@@ -15,12 +15,13 @@ const PAIRS: [(&str, &str); 14] = [
     ("<|begin_of_thought|>", "<|end_of_thought|>"),
     ("<|START_THINKING|>", "<|END_THINKING|>"),
     // This reasoning ends where another channel starts, since `<|end|>` ends other models' answers.
+    ("<|channel|>analysis", "<|channel|>final<|message|>"),
     ("<|channel|>analysis", "<|channel|>final"),
     ("<|channel|>analysis", "<|channel|>commentary"),
 ];
 
 /// The most bytes that a reasoning tag takes.
-pub(crate) const LONGEST_TAG: usize = 21;
+pub(crate) const LONGEST_TAG: usize = 27;
 
 /// An opening or closing reasoning tag.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -59,14 +59,24 @@ impl Run<'_, '_> {
             || if is_anchor {
                 self.is_aliased(name)
             } else {
-                name.starts_with('!') && name.len() > 2
+                matches!(
+                    name,
+                    "!str" | "!binary" | "!int" | "!float" | "!bool" | "!null" | "!timestamp"
+                )
             }
     }
 
     fn is_aliased(&self, name: &str) -> bool {
         let input = self.input;
         let names = || {
-            let is_alias = |&at: &usize| matches!(input.char_before(at), ' ' | '[' | '\n');
+            let stands_alone = |end| {
+                line::is_spent(input, end)
+                    || matches!(input.byte(input.skip_blanks(end)), b',' | b']' | b'}' | b':')
+            };
+            let is_alias = |&at: &usize| {
+                matches!(input.char_before(at), ' ' | '[' | '\n')
+                    && stands_alone(line::name_end(input, at))
+            };
             let stars = memchr::memchr_iter(b'*', input.bytes()).filter(is_alias);
             stars.map(|at| input.text[at + 1..line::name_end(input, at)].into()).collect()
         };

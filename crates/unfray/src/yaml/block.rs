@@ -248,7 +248,10 @@ impl Run<'_, '_> {
         } else if self.is_boundary(line) {
             return !self.is_text_like_boundary(block, line);
         } else if input.byte(line.content) == b'#' {
-            return self.is_comment_after_block(block, line);
+            let is_text = self.guide.is_some()
+                && !setting.strict
+                && input.byte(line.content + 1).is_ascii_alphanumeric();
+            return !is_text && self.is_comment_after_block(block, line);
         }
         let is_sound = block.margin.is_some() && !block.is_unindented;
         let in_line = |frame: &&Frame| frame.indent == line.column();
@@ -266,11 +269,11 @@ impl Run<'_, '_> {
             Token::ExplicitKey | Token::ExplicitValue => !block.is_unindented && self.reader.frames.iter().any(|frame| in_line(&frame)),
             Token::Other => false,
         };
-        // Unfenced, a closing remark follows a blank line or a block that was well indented.
+        // Unfenced, a closing remark follows a block that was well indented; else its words must tell.
         let is_remark = || {
             line.spaces == 0
                 && block.margin.is_some()
-                && (is_sound || line.follows_blank_line(input))
+                && (is_sound || line.follows_blank_line(input) && line::is_remark(input, line))
                 && !self.keys_follow(line)
         };
         is_structure

@@ -1,7 +1,7 @@
 //! Which open collection a line belongs to, also when its indentation is off, and where prose starts.
 
 use super::line::{self, Key, Line, Token};
-use super::{Frame, Run};
+use super::{Frame, Run, State};
 use crate::Rule;
 use crate::error::excerpt;
 use crate::json::Ending;
@@ -54,6 +54,13 @@ impl Run<'_, '_> {
         let home = self.home_of(line, token);
         if self.is_prose(line, token, home) {
             return self.finish(line.start, Ending::Whole);
+        }
+        if let (Token::Key(key), Some(0)) = (token, home)
+            && self.is_stray_sentence(line, key)
+        {
+            self.advance(line::next(input, key.after), State::LineStart)?;
+            self.tape.repair(Rule::Comment, line.content..key.after);
+            return Ok(());
         }
         let Some(depth) = home else {
             let end = input.line_end(line.content);
@@ -225,13 +232,47 @@ impl Run<'_, '_> {
         }
     }
 
+    /// Whether `key` is words such as `And the labels:` between two keys of an unfenced document.
+    fn is_stray_sentence(&self, line: Line, key: Key) -> bool {
+        let input = self.input;
+        let key_follows = || {
+            let below = Line::first_filled(input, line::next(input, key.after));
+            below.column() <= line.column()
+                && matches!(line::token(input, below.content), Token::Key(_))
+        };
+        self.reader.setting.among_prose
+            && self.knows(&self.reader.frames[0], key) == Some(false)
+            && key.words(input) > 1
+            && line::is_spent(input, key.after)
+            && key_follows()
+    }
+
+    /// Whether the line after `line` is one more item of an open list, by the schema's keys.
+    fn item_follows(&self, line: Line) -> bool {
+        let input = self.input;
+        let below = Line::first_filled(input, line::next(input, line.content));
+        let Token::Dash { after } = line::token(input, below.content) else { return false };
+        let Token::Key(key) = line::token(input, input.skip_blanks(after)) else { return false };
+        let lists = self
+            .reader
+            .frames
+            .iter()
+            .skip(1)
+            .filter(|it| it.is_list && it.indent == below.column());
+        lists
+            .filter_map(|list| self.shape(list.shape))
+            .any(|list| list.item(0).knows(key.name(input)))
+    }
+
     /// Whether `line` is prose that ends an unfenced document.
     fn is_prose(&self, line: Line, token: Token, home: Option<usize>) -> bool {
         let (input, reader) = (self.input, &*self.reader);
         let Some(root) = reader.frames.first() else { return reader.setting.among_prose };
         let set_apart = line.follows_blank_line(input);
         match (token, home) {
-            _ if !reader.setting.among_prose => false,
+            _ if !reader.setting.among_prose || self.item_follows(line) => false,
+            // The last value announces these lines, so to end before them would lose them.
+            (Token::Dash { .. }, None) if input.text[..reader.end].ends_with(':') => false,
             (Token::Key(key), Some(0)) => match self.knows(root, key) {
                 Some(true) => false,
                 Some(false) => {

@@ -243,3 +243,14 @@ pub(crate) fn is_sentence(input: &Input<'_>, line: Line, key: Key) -> bool {
             && (key.words(input) > 2 || speaks || name == "Explanation")
             && introduces()
 }
+
+/// Whether `line` starts as a model's closing words do.
+pub(super) fn is_remark(input: &Input<'_>, line: Line) -> bool {
+    #[rustfmt::skip]
+    const STARTS: &[&str] = &[
+        "Anything", "Does th", "Explanation", "Feel free", "Happy to", "Hope", "I can", "I hope",
+        "I've", "I have", "If you", "Is there", "Let me", "Please let", "Shall I", "Tell me", "Want me",
+        "Would you", "You can adjust",
+    ];
+    STARTS.iter().any(|start| input.has(line.content, start))
+}
