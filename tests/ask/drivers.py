@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 import anthropic
@@ -94,15 +95,19 @@ def by_python(url, provider, prompt, is_async=False, stream=False, timeout=600, 
         answer = error.answer
     assert KEY not in repr(answer)
     return {
-        **({"error": answer.error._asdict()} if answer.error else {"value": answer.value}),
+        **({"error": asdict(answer.error)} if answer.error else {"value": answer.value}),
         "text": answer.text,
         "complete": answer.complete,
-        "usage": answer.usage._asdict(),
+        "usage": asdict(answer.usage),
         **{
-            name: [item._asdict() for item in getattr(answer, name)]
+            name: [fields(item) for item in getattr(answer, name)]
             for name in ("rounds", "seams", "repairs")
         },
     }
+
+
+def fields(item):
+    return item._asdict() if isinstance(item, tuple) else asdict(item)
 
 
 def by_async_python(*arguments, **options):

@@ -25,7 +25,7 @@ pub struct Exchange(core::Exchange);
 
 #[wasm_bindgen]
 impl Exchange {
-    /// `question` holds `messages`, `images` and perhaps `params` and `key`.
+    /// `question` holds `messages`, `images` and perhaps `params` and `keys`.
     #[wasm_bindgen(constructor)]
     pub fn new(
         options: &str,
@@ -51,7 +51,11 @@ impl Exchange {
                 ask = ask.params(&params)?;
             }
             let mut exchange = ask.start()?;
-            exchange.conceal(&question.string_at("key").unwrap_or_default());
+            question
+                .list_at("keys")
+                .iter()
+                .filter_map(Node::string)
+                .for_each(|key| exchange.conceal(&key));
             Ok(exchange)
         };
         start().map(Self).map_err(misuse)
@@ -90,8 +94,21 @@ impl Exchange {
     }
 
     /// The data, once it is whole and valid.
-    pub fn value(&self) -> JsValue {
-        self.0.answer().and_then(Answer::value).map(values::build).into()
+    pub fn value(&self) -> Result<JsValue, JsValue> {
+        self.0
+            .answer()
+            .and_then(Answer::value)
+            .map_or(Ok(JsValue::UNDEFINED), values::build_checked)
+    }
+
+    /// The answer without its value, once it is whole.
+    pub fn answer(&self) -> JsValue {
+        self.0.answer().map(js_answer).into()
+    }
+
+    /// `text` without keys and control characters.
+    pub fn harmless(&self, text: &str) -> String {
+        self.0.harmless(text)
     }
 
     /// Refuses that data.

@@ -48,14 +48,14 @@ pub fn extract(
     inbox::with_text(len, |reply| {
         let report = extractor(flags, slot).report_with(reply, finish_reason(finish));
         let report = report.map_err(|error| errors::refusal(&error, reply))?;
-        Ok(if as_report {
+        if as_report {
             js_report(&report)
         } else if flags & ALL == 0 && is_verbatim(&report) {
             let (bytes, span) = (reply.as_bytes(), report.value().span());
-            parse_slice(text, utf16_len(&bytes[..span.start]), utf16_len(&bytes[span.end..]))
+            Ok(parse_slice(text, utf16_len(&bytes[..span.start]), utf16_len(&bytes[span.end..])))
         } else {
-            values::build(report.value())
-        })
+            values::build_checked(report.value())
+        }
     })
 }
 
@@ -68,12 +68,13 @@ fn is_verbatim(report: &Report<'_>) -> bool {
     report.format() == Format::Json
         && report.is_complete()
         && report.repairs().is_empty()
-        && !values::has_big_integer(report.value())
+        && values::is_plain(report.value())
         && !has_replacement(&report.reply().as_bytes()[report.span()])
 }
 
 /// `report` as the `Report` of extractor.ts.
-pub fn js_report(report: &Report<'_>) -> JsValue {
+pub fn js_report(report: &Report<'_>) -> Result<JsValue, JsValue> {
+    values::check(report.value())?;
     let mut indexer = Indexer::new(report.reply());
     let mut write_span = |span, json: &mut String| {
         let ([start, end], mut digits) = (indexer.span(span), itoa::Buffer::new());
@@ -90,5 +91,5 @@ pub fn js_report(report: &Report<'_>) -> JsValue {
     }
     json.extend([r#"],"format":""#, report.format().name()]);
     write_span(report.span(), &mut json);
-    values::parse_for(report.value(), &json)
+    Ok(values::parse_for(report.value(), &json))
 }

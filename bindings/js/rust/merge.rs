@@ -115,7 +115,7 @@ impl Outcome {
     pub fn value(&self, slot: u32) -> Result<JsValue> {
         let report = self.merged.extract(&Extractor::new().schema(schema::get(slot)));
         let report = report.map_err(|error| errors::refusal(&error, self.merged.reply()))?;
-        Ok(values::build(report.value()))
+        values::build_checked(report.value())
     }
 
     /// The last edit of a `Merger`.

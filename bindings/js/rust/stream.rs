@@ -33,6 +33,8 @@ extern "C" {
 pub struct Stream {
     core: unfray::Stream,
     live: LiveValue,
+    #[cfg(feature = "main")]
+    events: unfray::provider::Events,
 }
 
 #[wasm_bindgen]
@@ -47,7 +49,12 @@ impl Stream {
     ) -> Result<Self, JsValue> {
         let core = extractor(flags, slot).stream();
         let core = items.iter().try_fold(core, |core, path| core.items(path));
-        Ok(Self { core: core.map_err(errors::misuse)?, live })
+        Ok(Self {
+            core: core.map_err(errors::misuse)?,
+            live,
+            #[cfg(feature = "main")]
+            events: Default::default(),
+        })
     }
 
     /// Takes the `len` bytes in the inbox, and brings the live value up to date. Gives 0 if nothing
@@ -77,7 +84,9 @@ impl Stream {
     #[wasm_bindgen(js_name = nextItem)]
     pub fn next_item(&mut self) -> JsValue {
         match self.core.next_item() {
-            Some(Ok((_, item))) => values::build(item.value()),
+            Some(Ok((_, item))) => {
+                values::build_checked(item.value()).unwrap_or_else(|error| error)
+            }
             Some(Err(error)) => errors::refusal(&error, self.core.reply()),
             None => JsValue::UNDEFINED,
         }
@@ -85,9 +94,20 @@ impl Stream {
 
     /// The report on the whole reply.
     pub fn finish(&mut self, finish: Option<String>) -> Result<JsValue, JsValue> {
-        let report = self.core.finish(finish_reason(finish)).map(|report| js_report(&report));
-        report.map_err(|error| errors::refusal(&error, self.core.reply()))
+        let finish = finish_reason(finish);
+        #[cfg(feature = "main")]
+        let finish = self.events.finish(finish).map_err(|error| errors::refusal(&error, ""))?;
+        let report = self.core.finish(finish).map(|report| js_report(&report));
+        report.map_err(|error| errors::refusal(&error, self.core.reply()))?
     }
+}
+
+/// The text in a provider's event, if `json` is one. What it says of the end is kept for `finish`.
+#[cfg(feature = "main")]
+#[wasm_bindgen(js_name = readEvent)]
+pub fn read_event(stream: &mut Stream, json: &str) -> Option<String> {
+    let body = unfray::provider::Body::parse(json).ok()?;
+    stream.events.read(&body.value()).map(Into::into)
 }
 
 impl LiveValue {

@@ -3,13 +3,20 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use unfray::{Data, Value};
+use unfray::{Data, Error, ErrorKind, Value};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "../../values.js")]
 extern "C" {
     #[wasm_bindgen(js_name = parse)]
     fn parse_json(json: &str, has_big_integers: bool) -> JsValue;
+}
+
+#[wasm_bindgen]
+extern "C" {
+    // The host's, as Rust's own would add tables to a module that counts bytes.
+    #[wasm_bindgen(js_name = parseFloat)]
+    fn parse_float(text: &str) -> f64;
 }
 
 /// `Number.MAX_SAFE_INTEGER`.
@@ -22,9 +29,37 @@ pub fn build(value: Value<'_>) -> JsValue {
     parse_for(value, &json)
 }
 
+/// As [`build`], for a final value.
+///
+/// # Errors
+///
+/// As for [`check`].
+pub fn build_checked(value: Value<'_>) -> Result<JsValue, JsValue> {
+    let mut json = String::with_capacity(value.span().len());
+    value.write_json(&mut json);
+    if is_plain(value) { Ok(parse_json(&json, false)) } else { check(value).map(|()| parse(&json)) }
+}
+
+/// Finds a number that would become `Infinity`.
+///
+/// # Errors
+///
+/// A `LimitError` if there is one.
+pub fn check(value: Value<'_>) -> Result<(), JsValue> {
+    match value.data() {
+        Data::Float(text) if may_be_huge(text) && parse_float(text).is_infinite() => {
+            let why = [&text[..text.len().min(40)], " is too large for a number"].concat();
+            Err(crate::errors::refusal(&Error::new(ErrorKind::Limit, why), ""))
+        }
+        Data::Array(mut items) => items.try_for_each(check),
+        Data::Object(mut members) => members.try_for_each(|(_, member)| check(member)),
+        _ => Ok(()),
+    }
+}
+
 /// As [`parse`], for text whose only integers of any size are those of `value`.
 pub fn parse_for(value: Value<'_>, json: &str) -> JsValue {
-    if has_big_integer(value) { parse(json) } else { parse_json(json, false) }
+    if is_plain(value) { parse_json(json, false) } else { parse(json) }
 }
 
 /// As [`build`], for anything that serialises as JSON.
@@ -70,14 +105,22 @@ pub fn parse(json: &str) -> JsValue {
     }
 }
 
-/// Whether `JSON.parse` would round an integer in `value`.
-pub fn has_big_integer(value: Value<'_>) -> bool {
+/// Whether `JSON.parse` surely rounds no integer in `value`, and makes no `Infinity`.
+pub fn is_plain(value: Value<'_>) -> bool {
     match value.data() {
-        Data::Integer(text) => is_big(text),
-        Data::Array(mut items) => items.any(has_big_integer),
-        Data::Object(mut members) => members.any(|(_, member)| has_big_integer(member)),
-        _ => false,
+        Data::Integer(text) => !is_big(text),
+        Data::Float(text) => !may_be_huge(text),
+        Data::Array(mut items) => items.all(is_plain),
+        Data::Object(mut members) => members.all(|(_, member)| is_plain(member)),
+        _ => true,
     }
+}
+
+/// Whether it has very many digits, or an exponent of three or more.
+fn may_be_huge(float: &str) -> bool {
+    let exponent = float.bytes().rev().position(|byte| matches!(byte, b'e' | b'E'));
+    float.len() > 200
+        || exponent.is_some_and(|len| len > 2 && float.as_bytes()[float.len() - len] != b'-')
 }
 
 fn is_big(integer: &str) -> bool {

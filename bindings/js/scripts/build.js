@@ -52,9 +52,10 @@ function buildModule(entry, profile) {
     const module = join(folder, "bindings_bg.wasm");
     run("wasm-opt", [module, SMALL.includes(entry) ? "-Oz" : "-O2", "--output", module]);
   }
-  // Nothing here uses it, and it would make users' compilers ask for the newest library.
+  // Nothing here uses the loader's types or `dispose`, which need the DOM and the newest library.
   const types = join(folder, "bindings.d.ts");
-  writeFileSync(types, readFileSync(types, "utf8").replaceAll("[Symbol.dispose](): void;", ""));
+  const [exported] = readFileSync(types, "utf8").split("export type InitInput");
+  writeFileSync(types, exported.replaceAll("[Symbol.dispose](): void;", ""));
   for (const [name, code] of Object.entries(LOADERS)) writeFileSync(join(folder, name), code);
 }
 

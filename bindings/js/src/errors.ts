@@ -44,7 +44,7 @@ export class LimitError extends ExtractError {
   readonly kind = "limit";
 }
 
-const CLASSES = {
+export const CLASSES = {
   truncated: TruncatedError,
   not_found: NotFoundError,
   invalid: InvalidError,

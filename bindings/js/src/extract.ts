@@ -4,7 +4,7 @@ import * as engine from "#wasm/main";
 import { type ExtractError, expectString } from "./errors.js";
 import { BaseExtractor } from "./extractor.js";
 import { Inbox } from "./inbox.js";
-import type { Options } from "./options.js";
+import { type Endings, OPTIONS, type Options, only, split } from "./options.js";
 import {
   type Infer,
   type InferPartial,
@@ -46,26 +46,31 @@ export interface StreamOptions<Item = unknown> {
 
 const inbox = new Inbox(engine);
 
+function readEvent(stream: unknown, event: object): string | undefined {
+  return engine.readEvent(stream as engine.Stream, JSON.stringify(event));
+}
+
 /** `extract` with its schema compiled and its options set once. */
 export class Extractor<
   S extends Schema = Schema,
   All extends boolean = false,
   Partial extends boolean = false,
 > extends BaseExtractor<Extracted<S, All, Partial>, Reply> {
-  constructor(options: ExtractOptions<S, All, Partial> = {}) {
-    if ("~standard" in options || "type" in options || "properties" in options) {
-      throw new TypeError("the schema goes among the options: { schema }");
-    }
-    super(inbox, options, options.schema == null ? undefined : prepare(options.schema));
+  constructor(options?: ExtractOptions<S, All, Partial>) {
+    const known = only(OPTIONS, options);
+    super(inbox, known, known.schema == null ? undefined : prepare(known.schema));
   }
 
   /** A stream for one reply. */
-  override stream<Item = unknown>({
-    items,
-    itemSchema,
-  }: StreamOptions<Item> = {}): Stream<Extracted<S, All, Partial>, Item> {
+  override stream<Item = unknown>(
+    options?: StreamOptions<Item>,
+  ): Stream<Extracted<S, All, Partial>, Item> {
+    const { items, itemSchema } = only(["items", "itemSchema"], options);
     const convert = itemSchema && prepare(itemSchema).convert;
-    return this.streamWith(items, convert as ((item: unknown) => Item) | undefined);
+    if (itemSchema && (!convert || items === undefined)) {
+      throw new TypeError("itemSchema must be a Standard Schema, beside the path in items");
+    }
+    return this.streamWith(items, convert as ((item: unknown) => Item) | undefined, readEvent);
   }
 
   protected override open(reply: Reply): (string | undefined)[] {
@@ -90,9 +95,10 @@ export function extractMany<
   Partial extends boolean = false,
 >(
   replies: Iterable<Reply | null | undefined>,
-  options?: ExtractOptions<S, All, Partial>,
+  options?: ExtractOptions<S, All, Partial> & Endings,
 ): (Extracted<S, All, Partial> | ExtractError)[] {
-  return new Extractor(options).extractMany(replies);
+  const [own, endings] = split(options);
+  return new Extractor<S, All, Partial>(own).extractMany(replies, endings);
 }
 
 /** What the repair rule of this name does, in a few words. */

@@ -3,7 +3,7 @@
 import * as engine from "#wasm/lite";
 import { BaseExtractor } from "./extractor.js";
 import { Inbox } from "./inbox.js";
-import type { Options } from "./options.js";
+import { type Endings, OPTIONS, type Options, only, split } from "./options.js";
 
 export * from "./common.js";
 export type { Options as ExtractOptions };
@@ -12,11 +12,12 @@ const inbox = new Inbox(engine);
 
 /** `extract` with its options set once. */
 export class Extractor extends BaseExtractor<unknown> {
-  constructor(options: Options = {}) {
-    if ("~standard" in options || ("schema" in options && options.schema != null)) {
+  constructor(options?: Options) {
+    const known = only(OPTIONS, options);
+    if ("schema" in known && known.schema != null) {
       throw new TypeError('"unfray/lite" has no schemas; import from "unfray"');
     }
-    super(inbox, options);
+    super(inbox, known);
   }
 }
 
@@ -28,7 +29,8 @@ export function extract(text: string, options?: Options): unknown {
 /** `extract` for each of `texts`, with an `ExtractError` in the place of each refusal. */
 export function extractMany(
   texts: Iterable<string | null | undefined>,
-  options?: Options,
+  options?: Options & Endings,
 ): unknown[] {
-  return new Extractor(options).extractMany(texts);
+  const [own, endings] = split(options);
+  return new Extractor(own).extractMany(texts, endings);
 }

@@ -18,6 +18,45 @@ export interface Options extends Ending {
   all?: boolean | undefined;
 }
 
+export interface Endings extends Ending {
+  /** One for each reply. A reply that has none takes `finishReason`. */
+  finishReasons?: Iterable<string | null | undefined> | null | undefined;
+}
+
+export const OPTIONS = ["schema", "format", "partial", "strict", "all", "finishReason"];
+const ENDING = ["finishReason"];
+const NONE = Object.freeze({});
+
+/** `options`, which may have these names alone: one that is passed over could skip validation. */
+export function only<T extends object>(names: string[], options: T | null | undefined): Partial<T> {
+  if (options == null) return NONE;
+  if (typeof options !== "object") {
+    const advice = typeof options === "number" ? "; for a list of replies, use extractMany" : "";
+    throw new TypeError(`the options must be an object, not a ${typeof options}${advice}`);
+  }
+  for (const name in options) {
+    if (names.includes(name) || options[name] === undefined) continue;
+    const isSchema = "~standard" in options || "type" in options || "properties" in options;
+    throw new TypeError(
+      isSchema && names.includes("schema")
+        ? "the schema goes among the options: { schema }"
+        : `there is no option ${name} here: the options are ${names.join(", ")}`,
+    );
+  }
+  return options;
+}
+
+/** The finish reason that a method was given, bare or as an option. */
+export function reasonIn(ending: Ending | string | null | undefined): Ending["finishReason"] {
+  return typeof ending === "string" ? ending : only(ENDING, ending).finishReason;
+}
+
+/** The options of `extractMany` that are the extractor's, and those that are the batch's. */
+export function split<T extends Endings>(options: T | null | undefined): [Partial<T>, Endings] {
+  const { finishReasons, ...rest } = only([...OPTIONS, "finishReasons"], options);
+  return [rest as Partial<T>, { finishReasons }];
+}
+
 const FORMATS = ["auto", "json", "yaml"];
 export const PARTIAL = 4;
 

@@ -73,7 +73,7 @@ export function prepare(schema: Schema): Prepared {
     const libraryOptions = standard.vendor === "zod" ? ZOD_OPTIONS : {};
     const json = standard.jsonSchema?.input({ target: "draft-2020-12", libraryOptions });
     const source = json ? compiled(json) : { slot: () => 0 };
-    prepared = { ...source, convert: (value) => accepted(standard.validate(value)) };
+    prepared = { ...source, convert: (value) => accepted(verdictOn(value, schema)) };
     standards.set(schema, prepared);
   }
   return prepared;
@@ -89,10 +89,21 @@ function compiled(schema: unknown): Prepared {
       `the schema must be a JSON Schema or a Standard Schema, not a ${typeof schema}`,
     );
   }
-  const json = stringify(schema);
+  const json = stringify(schema, expectPlain);
   const slot = () => slots.get(json) ?? compile(json);
   slot();
   return { slot, json };
+}
+
+/** A library's schema among a JSON Schema's keys would be written out, and then allow anything. */
+function expectPlain(part: object, key: string): void {
+  // The JSON Schema that zod writes is a Standard Schema too, but not one that has `_zod`.
+  if (typeof part === "function" || "_zod" in part || "_def" in part || "~run" in part) {
+    throw new TypeError(
+      `a plain object is read as a JSON Schema, so "${key}" cannot hold a library's schema or a ` +
+        "function; use that library for the whole, as in z.object({ … })",
+    );
+  }
 }
 
 function compile(json: string): number {
@@ -102,6 +113,20 @@ function compile(json: string): number {
   if (oldest) slots.delete(oldest[0]);
   slots.set(json, slot);
   return slot;
+}
+
+function verdictOn(value: unknown, schema: StandardSchema) {
+  try {
+    const verdict = schema["~standard"].validate(value);
+    if (!(verdict instanceof Promise && "safeParse" in schema)) return verdict;
+    verdict.catch(() => {});
+    // zod answers with a promise when a transform throws, too. Only its own method tells which.
+    (schema.safeParse as (value: unknown) => unknown)(value);
+    return verdict;
+  } catch (cause) {
+    if (/Promise during sync|Async \w+ encountered/.test(String(cause))) return Promise.reject();
+    throw Object.assign(new InvalidError(`at $: ${cause}`), { cause });
+  }
 }
 
 function accepted(verdict: Verdict<unknown> | Promise<Verdict<unknown>>): unknown {

@@ -1,14 +1,18 @@
 /** A reply that arrives in pieces. */
 
-import { ExtractError, expectString, InvalidError } from "./errors.js";
+import { ExtractError, InvalidError } from "./errors.js";
 import type { Report } from "./extractor.js";
 import { follow, type Source } from "./follow.js";
+import { Halves } from "./halves.js";
 import type { Engine, Inbox } from "./inbox.js";
 import { LiveValue } from "./live.js";
-import { type Ending, finishReason } from "./options.js";
+import { type Ending, finishReason, reasonIn } from "./options.js";
 
-/** Text, or UTF-8 that may be split inside a character. A missing one is empty. */
-export type Delta = string | Uint8Array | null | undefined;
+/**
+ * Text, UTF-8 that may be split inside a character, or an event of a provider's stream, which
+ * `unfray/lite` does not read. A missing one is empty.
+ */
+export type Delta = string | Uint8Array | object | null | undefined;
 
 /** A stream's state after a delta that changed it, or after its end. */
 export type Update<T, Item = unknown> = {
@@ -26,6 +30,8 @@ export interface Setting<T, Item> extends Ending {
   items: string | undefined;
   convert: (report: Report) => Report<T>;
   convertItem: ((item: unknown) => Item) | undefined;
+  /** The text in a provider's event, if it is one. */
+  readEvent: ((core: unknown, event: object) => string | undefined) | undefined;
 }
 
 /** What `feed` in stream.rs gives. */
@@ -39,8 +45,7 @@ export class Stream<T = unknown, Item = unknown> {
   /** Freed at the end, or else by the garbage collector. */
   #core: InstanceType<Engine["Stream"]> | undefined;
   #change = 0;
-  /** The first half of a surrogate pair that the last delta ended in. */
-  #half = "";
+  readonly #halves = new Halves();
   /** Finished items that wait to be taken, with an error in the place of a refused one. */
   #items: unknown[] = [];
   #outcome: Report<T> | Error | undefined;
@@ -56,10 +61,12 @@ export class Stream<T = unknown, Item = unknown> {
   feed(delta: Delta): boolean {
     if (!this.#core) throw new InvalidError("the stream is finished, and takes no more text");
     const { inbox } = this.#setting;
-    this.#change =
-      typeof delta !== "string" && ArrayBuffer.isView(delta)
-        ? this.#core.feed(inbox.sendBytes(delta), false)
-        : this.#core.feed(inbox.sendText(this.#whole(expectString(delta ?? "", "a delta"))), true);
+    if (typeof delta !== "string" && ArrayBuffer.isView(delta)) {
+      this.#change = this.#core.feed(inbox.sendBytes(delta as Uint8Array), false);
+    } else {
+      const text = this.#halves.join(typeof delta === "string" ? delta : this.#textOf(delta));
+      this.#change = this.#core.feed(inbox.sendText(text), true);
+    }
     if (this.#change === REFUSED) throw this.#core.refusal();
     return this.#change > 0;
   }
@@ -91,19 +98,20 @@ export class Stream<T = unknown, Item = unknown> {
   }
 
   /** Ends the stream, with exactly what `extract` gives for the whole reply. */
-  finish(options?: Ending): T {
+  finish(options?: Ending | string): T {
     return this.report(options).value;
   }
 
   /** As `finish`, with the span and every repair. */
-  report(options?: Ending): Report<T> {
-    this.#outcome ??= this.#end(finishReason(options?.finishReason ?? this.#setting.finishReason));
+  report(options?: Ending | string): Report<T> {
+    this.#outcome ??= this.#end(finishReason(reasonIn(options) ?? this.#setting.finishReason));
     if (this.#outcome instanceof Error) throw this.#outcome;
     return this.#outcome;
   }
 
   /** Feeds each of `deltas`, yields an update for each change, and ends with the finished one. */
-  follow(deltas: Source<Delta>): AsyncIterableIterator<Update<T, Item>> {
+  follow(deltas: Source<Delta>, options?: Ending | string): AsyncIterableIterator<Update<T, Item>> {
+    const reason = finishReason(reasonIn(options));
     const step = (delta: Delta): Update<T, Item> | undefined => {
       // A closer finishes an item without changing the value.
       const changed = this.feed(delta);
@@ -112,16 +120,17 @@ export class Stream<T = unknown, Item = unknown> {
       return { value: this.value, reset: this.reset, items, done: false };
     };
     return follow(deltas, step, () => {
-      return { value: this.finish(), reset: false, items: this.#acceptedItems(), done: true };
+      return { value: this.finish(reason), reset: false, items: this.#acceptedItems(), done: true };
     });
   }
 
-  /** `delta` with no surrogate pair split at either end. */
-  #whole(delta: string): string {
-    const text = this.#half + delta;
-    const endsInHalf = text !== "" && (text.charCodeAt(text.length - 1) & 0xfc00) === 0xd800;
-    this.#half = endsInHalf ? text.slice(-1) : "";
-    return endsInHalf ? text.slice(0, -1) : text;
+  #textOf(event: unknown): string {
+    if (event == null) return "";
+    const { readEvent } = this.#setting;
+    const text = typeof event === "object" ? readEvent?.(this.#core, event) : undefined;
+    if (text !== undefined) return text;
+    const others = readEvent ? ", bytes or an event of a provider's stream" : " or bytes";
+    throw new TypeError(`a delta must be a string${others}`);
   }
 
   #collectItems(): void {
@@ -144,7 +153,8 @@ export class Stream<T = unknown, Item = unknown> {
   #end(reason: string | undefined): Report<T> | Error {
     const core = this.#core as InstanceType<Engine["Stream"]>;
     try {
-      if (this.#half) core.feed(this.#setting.inbox.sendText(this.#half), true);
+      const { rest } = this.#halves;
+      if (rest) core.feed(this.#setting.inbox.sendText(rest), true);
       const report: Report = core.finish(reason);
       this.#live.reset();
       this.#live.set(report.value);

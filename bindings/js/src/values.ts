@@ -17,9 +17,13 @@ function revive(_key: string, value: unknown): unknown {
   return typeof value === "string" && value[0] === MARK ? BigInt(value.slice(1)) : value;
 }
 
-/** As `JSON.stringify`, but it writes a `BigInt` as an integer, and only well-formed strings. */
-export function stringify(value: unknown): string {
-  const json = JSON.stringify(value, (_key, part) => {
+/**
+ * As `JSON.stringify`, but it writes a `BigInt` as an integer, and only well-formed strings. `vet`
+ * sees each object and function.
+ */
+export function stringify(value: unknown, vet?: (part: object, key: string) => void): string {
+  const json = JSON.stringify(value, (key, part) => {
+    if (vet && (typeof part === "function" || (typeof part === "object" && part))) vet(part, key);
     if (typeof part === "bigint") return MARK + part;
     return typeof part === "string" ? part.toWellFormed() : part;
   });

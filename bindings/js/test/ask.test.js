@@ -5,10 +5,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { inspect } from "node:util";
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
-import { AskError, ask, askStream } from "unfray";
+import { AskError, ask, askStream, ExtractError, TruncatedError } from "unfray";
 import { z } from "zod";
 
 const apiKey = "sk-test-0123456789";
@@ -144,10 +145,12 @@ for (const provider of Object.keys(WIRE)) {
     test(`${provider}: a ${status} that is no response keeps what came before`, async (t) => {
       const { client } = await serve(t, provider, [
         ["One, tw", "cut"],
-        [`Who is ${apiKey}?`, status],
+        [`Who is ${apiKey}?\x1b[2J`, status],
       ]);
       const error = await ask(client, "Count.", options).catch((error) => error);
-      assert.ok(error instanceof AskError && !error.message.includes(apiKey), error.message);
+      const logged = inspect(error, { depth: null, showHidden: true });
+      assert.ok(error instanceof AskError && !(error instanceof ExtractError), logged);
+      assert.ok(!logged.includes(apiKey) && !logged.includes("\x1b"), logged);
       assert.deepEqual([error.kind, error.answer.text], ["provider", "One, tw"]);
     });
   }
@@ -178,18 +181,63 @@ test("a function may give text, a pair, a response or a stream", async () => {
     ["9007199254740993", "]"].values(),
   );
   assert.deepEqual((await ask(call, "Go.", { format: "json" })).value, [1, 2, 9007199254740993n]);
+  assert.equal((await ask(model("😀".split("").values()), "Go.")).text, "😀");
   assert.equal((await ask(model("Paris"), [{ role: "user", content: "Go." }])).text, "Paris");
 });
 
 test("a cut reply is an error, or with `partial` a result that says so", async () => {
   const options = { format: "json", maxRounds: 1 };
-  await assert.rejects(ask(model(["[1, 2", "length"]), "Go.", options), { kind: "truncated" });
+  const error = await ask(model(["[1, 2", "length"]), "Go.", options).catch((error) => error);
+  assert.ok(error instanceof AskError && error instanceof TruncatedError);
+  assert.deepEqual([error.name, error.kind, error.partial], ["AskError", "truncated", [1]]);
   const answer = await ask(model(["[1, 2", "length"]), "Go.", { ...options, partial: true });
   assert.deepEqual([answer.value, answer.complete], [[1], false]);
 });
 
 test("wrong usage is a TypeError", async () => {
-  await assert.rejects(ask(model(), "Go.", { maxToken: 5 }), /TypeError.*max_token/);
+  await assert.rejects(
+    ask(model(), "Go.", { maxToken: 5 }),
+    /TypeError.*maxToken .*schema.*maxTokens/,
+  );
+  await assert.rejects(ask(model(["a", "b", "c"]), "Go."), /TypeError.*an iterator/);
   await assert.rejects(ask({}, "Go."), /TypeError.*the client must be/);
   await assert.rejects(ask(model(), [{ role: "tool", content: "7" }]), /TypeError.*role/);
+});
+
+test("a cause is kept, unless a key is anywhere in it", async (t) => {
+  process.env.GEMINI_API_KEY = apiKey;
+  t.after(() => delete process.env.GEMINI_API_KEY);
+  for (const key of ["none", apiKey]) {
+    const thrown = new Error("Refused", { cause: { headers: new Headers({ key }) } });
+    const error = await ask(() => Promise.reject(thrown), "Go.").catch((error) => error);
+    assert.equal(error.cause === thrown, key === "none");
+    assert.match(error.cause.message, /Refused/);
+  }
+});
+
+test("a signal ends a call that takes no notice of it", async () => {
+  const never = () => new Promise(() => {});
+  async function* stuck() {
+    yield "One";
+    await never();
+  }
+  for (const [call, check] of [[never], [stuck], [model("One"), never]]) {
+    const controller = new AbortController();
+    setTimeout(() => controller.abort("enough"), 20);
+    const asked = ask(call, "Go.", { signal: controller.signal, check });
+    await assert.rejects(asked, { kind: "provider", cause: "enough" });
+  }
+});
+
+test("a check's objection is asked about", async () => {
+  const check = async ({ value: [n] }) => {
+    if (n === 1) throw new Error("one is too few");
+    return n === 2 ? "two is too few" : n !== 3;
+  };
+  const call = model("[1]", "[2]", "[3]", "[1e999]", "[4]");
+  const updates = await gather(askStream(call, "Go.", { format: "json", check, maxReasks: 4 }));
+  const { value, rounds } = updates.find((update) => update.done).answer;
+  assert.deepEqual(value, [4]);
+  assert.match(rounds.map((round) => round.error).join(), /^one is.*two is.*check,1e999.*,$/);
+  await assert.rejects(ask(model("Paris"), "Go.", { check }), TypeError);
 });

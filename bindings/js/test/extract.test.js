@@ -58,6 +58,19 @@ for (const [name, { Extractor, extract }] of Object.entries({ main, lite })) {
     assert.throws(() => extract("{}", { format: "xml" }), /auto, json or yaml/);
     assert.throws(() => extract("{}", { finishReason: 1 }), /finish reason must be a string/);
     assert.throws(() => extract("{}", z.object({})), TypeError);
+    assert.throws(() => extract("{}", { shema: {} }), /TypeError: there is no option shema/);
+    assert.throws(() => ["{}"].map(extract), /TypeError.*use extractMany/);
+    assert.deepEqual(extract("{}", null), {});
+  });
+
+  test(`${name}: a number that would be Infinity is refused`, () => {
+    for (const number of ["1e999", "-1.8E+308", `${"9".repeat(400)}.0`]) {
+      for (const reply of [`{"p": ${number}}`, `{p: [${number}]}`]) {
+        assert.throws(() => extract(reply), { kind: "limit", message: /too large/ });
+        assert.throws(() => new main.Extractor().report(reply), main.LimitError);
+      }
+    }
+    assert.deepEqual(extract("[1.7e308, 0.001e310, 1e-100]"), [1.7e308, 1e307, 1e-100]);
   });
 }
 
@@ -208,5 +221,62 @@ test("a repeated key is compared by its exact value", () => {
     ["1.0", "-1"],
   ]) {
     assert.equal(read(...pair).error.kind, "invalid");
+  }
+});
+
+test("an option in the wrong place is never passed over", () => {
+  const extractor = new Extractor();
+  const schema = z.object({ a: z.number() });
+  for (const call of [
+    () => extract("{}", { finish_reason: "length" }),
+    () => extract("{}", { schema: { a: z.number() } }),
+    () => extract("{}", { schema: { type: "array", items: v.string() } }),
+    () => extract("{}", { schema: { a: Number } }),
+    () => extract("{}", { schema: [schema] }),
+    () => extractMany(["{}"], { shema: schema }),
+    () => extractor.extract("{}", { schema }),
+    () => extractor.report("{}", { partial: true }),
+    () => extractor.extractMany(["{}"], { schema }),
+    () => extractor.extractMany(["{}"], { finishReasons: [] }),
+    () => extractor.stream({ item: "a" }),
+    () => extractor.stream("a"),
+    () => extractor.stream({ itemSchema: schema }),
+    () => extractor.stream().finish({ finish_reason: "length" }),
+    () => extractor.stream().follow([], { items: "a" }),
+    () => new Extractor({ schema }).stream({ items: "b" }),
+  ]) {
+    assert.throws(call, TypeError, String(call));
+  }
+  const list = { type: "array", items: z.toJSONSchema(schema) };
+  assert.deepEqual(extract("[{a: '1'}]", { schema: list }), [{ a: 1 }]);
+});
+
+test("a response's finish reason wins, then the call's, then the extractor's", () => {
+  const message = { role: "assistant", content: "[1, 2" };
+  const cut = { choices: [{ message, finish_reason: "length" }] };
+  const replies = [cut, cut.choices[0], message, "[1, 2", "[1, 2"];
+  const finishReasons = ["stop", "stop", "stop", "length", null];
+  for (const results of [
+    extractMany(replies, { finishReason: "stop", finishReasons }),
+    new Extractor({ finishReason: "length" }).extractMany(replies, {
+      finishReason: "stop",
+      finishReasons,
+    }),
+  ]) {
+    const kinds = results.map((result) => result.kind ?? "whole");
+    assert.deepEqual(kinds, ["truncated", "truncated", "whole", "truncated", "whole"]);
+  }
+  assert.throws(() => new Extractor().extract(cut, "stop"), TruncatedError);
+});
+
+test("neither a stray item nor a transform that throws loses a batch", () => {
+  const url = (text) => new URL(text).host;
+  for (const schema of [
+    z.array(z.string().transform(url)),
+    v.array(v.pipe(v.string(), v.transform(url))),
+  ]) {
+    const [stray, thrown, last] = extractMany([{ n: 1 }, '["?"]', '["http://a"]'], { schema });
+    assert.deepEqual([stray.kind, thrown.kind, last], ["invalid", "invalid", ["a"]]);
+    assert.equal(thrown.cause.code, "ERR_INVALID_URL");
   }
 });

@@ -21,7 +21,9 @@ fs.cpSync(join(PACKAGE, "test", "app"), app, { recursive: true });
 fs.writeFileSync(join(app, "package.json"), '{"type": "module"}');
 const tarball = run("npm", "pack", "--silent", "--ignore-scripts", PACKAGE).trim();
 run("npm", "install", "--silent", "--offline", "--no-audit", "--prefix", app, join(app, tarball));
-fs.symlinkSync(join(PACKAGE, "node_modules", "zod"), join(app, "node_modules", "zod"));
+for (const name of ["zod", "@types"]) {
+  fs.symlinkSync(join(PACKAGE, "node_modules", name), join(app, "node_modules", name));
+}
 
 test("import and require need no set-up, and print nothing", () => {
   const use = "console.log(unfray.extract('{a: 1}').a)";
@@ -64,11 +66,13 @@ test("the cases give what the command gives", () => {
   }
 });
 
-test("types follow from the schema", () => {
+test("types follow from the schema, with the browser's library or Node's", () => {
   const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
   const tsc = join(PACKAGE, "node_modules", ".bin", "tsc");
-  const { stdout, status } = spawnSync(tsc, [...options, "types.ts"], { cwd: app });
-  assert.equal(status, 0, stdout);
+  for (const libraries of [[], ["--lib", "es2022", "--types", "node"]]) {
+    const { stdout, status } = spawnSync(tsc, [...options, ...libraries, "types.ts"], { cwd: app });
+    assert.equal(status, 0, stdout);
+  }
 });
 
 test("a page with unfray/lite takes at most 120 KB, gzipped", async (t) => {

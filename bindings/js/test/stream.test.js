@@ -168,3 +168,21 @@ test("a refused delta closes the source", async () => {
   assert(isClosed);
   assert.throws(() => new Extractor().stream().follow(Promise.resolve([])), TypeError);
 });
+
+test("a provider's events bring the finish reason", async () => {
+  const chunk = (delta, finish_reason) => ({ choices: [{ delta, finish_reason }] });
+  const end = async (deltas, options) => {
+    let last;
+    for await (last of new Extractor({ format: "yaml" }).stream().follow(deltas, options));
+    return last.value;
+  };
+  const text = chunk({ content: "a: one tw" });
+  assert.deepEqual(await end([text, chunk({}, "stop")]), { a: "one tw" });
+  await assert.rejects(end([text, chunk({}, "length")], "stop"), TruncatedError);
+  await assert.rejects(end([text]), TruncatedError);
+  await assert.rejects(end(["a: one tw"], { finishReason: "length" }), TruncatedError);
+  await assert.rejects(end([chunk({ refusal: "No." }, "stop")]), /the model refused: No/);
+  const stream = new Extractor({ format: "yaml" }).stream();
+  stream.feed("a: one tw");
+  assert.throws(() => stream.finish("length"), TruncatedError);
+});

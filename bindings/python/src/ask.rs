@@ -7,11 +7,12 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyList, PyString};
 use unfray::ask::{self as core, Answer, Ask, AskError};
 use unfray::provider::{Body, Image, Message, Response, Usage};
+use unfray::{Repair, Report};
 
 use crate::live::LiveValue;
 use crate::response::Object as Tree;
 use crate::schema::{self, Schema};
-use crate::text::{Indexer, utf8};
+use crate::text::{Half, Indexer, utf8};
 use crate::values;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -25,8 +26,7 @@ pub struct Exchange {
     /// `None` once it has finished.
     core: Option<core::Exchange>,
     schema: Option<Py<Schema>>,
-    /// The valid value as the caller's type.
-    value: Option<Py<PyAny>>,
+    half: Half,
     live: LiveValue,
 }
 
@@ -39,7 +39,7 @@ impl Exchange {
         images: Vec<Object<'_>>,
         schema: Option<&Object<'_>>,
         params: Option<&str>,
-        key: &str,
+        keys: Vec<String>,
     ) -> PyResult<Self> {
         let read = |turn| Message::read(&Tree::new(turn));
         let mut messages =
@@ -62,21 +62,42 @@ impl Exchange {
             ask = ask.params(&Body::parse(params).map_err(misuse)?.value()).map_err(misuse)?;
         }
         let mut core = ask.start().map_err(misuse)?;
-        core.conceal(key);
-        Ok(Self { core: Some(core), schema, value: None, live: LiveValue::default() })
+        keys.iter().for_each(|key| core.conceal(key));
+        Ok(Self { core: Some(core), schema, half: Half::default(), live: LiveValue::default() })
     }
 
-    /// The next request's body, or `None` at the end. A value that the caller's type refuses is
-    /// asked for again.
-    fn request<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
-        let value = self.core.as_ref().and_then(|core| core.answer()?.value());
-        match value.map(|value| schema::instance(py, self.schema.as_ref(), value)).transpose() {
-            Ok(value) => self.value = value.map(Bound::unbind),
-            Err(error) if error.is_instance_of::<PyValueError>(py) => {
-                self.core()?.reject(&error.value(py).to_string());
+    /// The `Answer`, once there is a whole one. A value that the caller's type refuses is asked for
+    /// again.
+    fn answer<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
+        let (core, schema) = (self.core.as_mut().ok_or_else(finished)?, self.schema.as_ref());
+        let Some(answer) = core.answer() else { return Ok(None) };
+        let convert = |report: &Report<'_>| {
+            Ok((schema::instance(py, schema, report.value())?, report.repairs().to_vec()))
+        };
+        let data = answer.report.as_ref().zip(core.extractor());
+        match data
+            .map(|(it, extractor)| schema::converted(schema, &extractor, it, convert))
+            .transpose()
+        {
+            Ok(data) => {
+                let (value, repairs) = data.unzip();
+                python_answer(py, answer, value, &repairs.unwrap_or_default()).map(Some)
             }
-            Err(error) => return Err(error),
+            Err(error) if error.is_instance_of::<PyValueError>(py) => {
+                core.reject(&error.value(py).to_string());
+                Ok(None)
+            }
+            Err(error) => Err(error),
         }
+    }
+
+    fn reject(&mut self, why: &Bound<'_, PyString>) -> PyResult<()> {
+        self.core()?.reject(&utf8(why)?);
+        Ok(())
+    }
+
+    /// The next request's body, or `None` at the end.
+    fn request<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Object<'py>>> {
         let Some(body) = self.core()?.request() else { return Ok(None) };
         values::build(py, Body::parse(&body).map_err(misuse)?.value()).map(Some)
     }
@@ -93,10 +114,14 @@ impl Exchange {
     }
 
     fn feed_text(&mut self, text: &Bound<'_, PyString>, reason: Option<&str>) -> PyResult<bool> {
-        Ok(self.core()?.feed(Response::of_text(utf8(text)?, reason.map(Into::into))))
+        let text = self.half.join(text)?;
+        Ok(self.core()?.feed(Response::of_text(text, reason.map(Into::into))))
     }
 
     fn end(&mut self, has_reasons: bool) -> PyResult<()> {
+        if let Some(rest) = self.half.end() {
+            self.core()?.feed(Response::of_text(rest, None));
+        }
         self.core().map(if has_reasons {
             core::Exchange::end_stream
         } else {
@@ -106,8 +131,15 @@ impl Exchange {
 
     fn fail(&mut self, why: &Bound<'_, PyString>, is_connection: bool) -> PyResult<()> {
         let end = if is_connection { core::Exchange::interrupt } else { core::Exchange::fail };
+        self.half.end();
         end(self.core()?, &utf8(why)?);
         Ok(())
+    }
+
+    /// Whether `text` holds a key or a control character, and if so the text without them.
+    fn censored(&mut self, text: &Bound<'_, PyString>) -> PyResult<Option<String>> {
+        let text = utf8(text)?;
+        Ok(Some(self.core()?.harmless(&text)).filter(|harmless| *harmless != text))
     }
 
     /// The delta, reset and value of the next update, if there is one.
@@ -122,16 +154,13 @@ impl Exchange {
         (delta, reset, value).into_bound_py_any(py).map(Some)
     }
 
-    /// The `Answer`, and whether it is to be raised.
-    fn finish<'py>(&mut self, py: Python<'py>) -> PyResult<(Object<'py>, bool)> {
+    /// The `Answer` that is not whole, and whether it is to be raised.
+    fn give_up<'py>(&mut self, py: Python<'py>) -> PyResult<(Object<'py>, bool)> {
         let outcome = self.core.take().ok_or_else(finished)?.finish();
         let is_refused = outcome.is_err();
         let answer = outcome.unwrap_or_else(AskError::into_answer);
-        let value = match self.value.take() {
-            Some(value) => Some(value.into_bound(py)),
-            None => answer.value().and_then(|partial| values::build(py, partial).ok()),
-        };
-        Ok((python_answer(py, &answer, value)?, is_refused))
+        let value = answer.value().and_then(|partial| values::build(py, partial).ok());
+        Ok((python_answer(py, &answer, value, answer.repairs())?, is_refused))
     }
 }
 
@@ -149,11 +178,12 @@ fn python_answer<'py>(
     py: Python<'py>,
     answer: &Answer,
     value: Option<Object<'py>>,
+    repairs: &[Repair],
 ) -> PyResult<Object<'py>> {
     static MAKE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let tokens = |usage: Usage| (usage.input_tokens, usage.output_tokens);
     let mut indexer = Indexer::new(&answer.text);
-    let repairs = answer.repairs().iter().map(|it| (it.rule().name(), indexer.span(it.span())));
+    let repairs = repairs.iter().map(|it| (it.rule().name(), indexer.span(it.span())));
     let text = PyString::new(py, &answer.text);
     let rounds = answer.rounds.iter().map(|round| {
         let said =

@@ -54,13 +54,14 @@ fn json_rows<'py>(
 ) -> PyResult<Objects<'py>> {
     let py = texts.py();
     let has_type = extractor.schema.as_ref().is_some_and(|schema| schema.get().is_type());
-    each(extractor, texts, finish_reasons, Some(1), |report| {
-        if has_type {
-            // The type's own validators have the last word.
-            extractor.value(py, report)?;
-        }
+    let row = |report: &Report<'_>| {
         let rules: Vec<_> = report.repairs().iter().map(|repair| repair.rule().name()).collect();
         Ok((report.value().to_string(), report.is_complete(), rules).into_pyobject(py)?.into_any())
+    };
+    each(extractor, texts, finish_reasons, Some(1), |report| match has_type {
+        // The type's own validators have the last word.
+        true => extractor.converted(py, report, |report, _| row(report)),
+        false => row(report),
     })
 }
 
@@ -94,8 +95,11 @@ pub fn each<'py>(
     let read_a_block = || {
         let (first, block) = *blocks.get(next.fetch_add(1, Ordering::Relaxed))?;
         let texts = block.iter().map(|reply| reply.as_ref().ok());
-        let outcomes = texts
-            .map(|reply| reply.map(|(text, finish)| extractor.core.report_with(text, *finish)));
+        let outcomes = texts.map(|reply| {
+            let (text, finish) = reply?;
+            let outcome = extractor.core.report_with(text, *finish);
+            Some(outcome.or_else(|error| extractor.retry(text, *finish, error)))
+        });
         Some((first, outcomes.collect()))
     };
     let cores = || thread::available_parallelism().map_or(1, usize::from);
@@ -169,7 +173,8 @@ fn replies<'a>(
         let reason = reason.map(|reason| utf8(reason.cast()?)).transpose()?;
         match extractor.reply(text, reason.as_deref()) {
             Err(error) if !is_refusal(text.py(), &error)? => {
-                Err(PyTypeError::new_err(format!("texts[{index}]: {}", error.value(text.py()))))
+                let stray = Error::new(ErrorKind::Invalid, error.value(text.py()).to_string());
+                Ok(Err(raise(text.py(), &stray, "")))
             }
             reply => Ok(reply),
         }

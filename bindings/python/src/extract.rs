@@ -6,7 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyGenericAlias, PyString, PyType};
-use unfray::{FinishReason, Format, Report};
+use unfray::{FinishReason, Format, Report, Rule};
 
 use crate::batch;
 use crate::errors::raise;
@@ -20,7 +20,14 @@ const DETACH_BYTES: usize = 1 << 18;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(extract, module)?)?;
+    module.add_function(wrap_pyfunction!(describe_rule, module)?)?;
     module.add_class::<Extractor>()
+}
+
+/// What the repair rule of this name does, in a few words.
+#[pyfunction]
+fn describe_rule(rule: &str) -> Option<&'static str> {
+    Rule::ALL.iter().find(|known| known.name() == rule).map(|rule| rule.summary())
 }
 
 /// The JSON or YAML in a model's reply, repaired, and fitted to `schema` if there is one.
@@ -160,6 +167,20 @@ impl Extractor {
         finish_reason.map_or(self.finish, FinishReason::from)
     }
 
+    /// After `error` from an open schema, what the plain one makes of `reply`.
+    #[cold]
+    pub fn retry<'a>(
+        &self,
+        reply: &'a str,
+        finish: FinishReason,
+        error: unfray::Error,
+    ) -> unfray::Result<Report<'a>> {
+        let Some(guide) = self.schema.as_ref().and_then(|schema| schema.get().guide()) else {
+            return Err(error);
+        };
+        self.core.clone().schema(guide).report_with(reply, finish).map_err(|_| error)
+    }
+
     /// The reply in `text`, a string or a provider's response, and how it ended.
     #[inline]
     pub fn reply<'a>(
@@ -172,10 +193,7 @@ impl Extractor {
         }
         let response = response::read(text)?;
         response.reply().map_err(|error| raise(text.py(), &error, ""))?;
-        let finish = match response.finish {
-            Some(finish) if finish_reason.is_none() => finish.into(),
-            _ => self.finish(finish_reason),
-        };
+        let finish = response.finish.map_or(self.finish(finish_reason), Into::into);
         Ok((response.text, finish))
     }
 
@@ -187,13 +205,29 @@ impl Extractor {
     ) -> PyResult<Bound<'py, PyAny>> {
         let py = text.py();
         let (reply, finish) = self.reply(text, finish_reason)?;
-        let read = || self.core.report_with(&reply, finish);
+        let read = || {
+            self.core.report_with(&reply, finish).or_else(|error| self.retry(&reply, finish, error))
+        };
         let outcome = if reply.len() < DETACH_BYTES { read() } else { py.detach(read) };
         convert(&outcome.map_err(|error| raise(py, &error, &reply))?)
     }
 
     pub fn value<'py>(&self, py: Python<'py>, report: &Report<'_>) -> PyResult<Bound<'py, PyAny>> {
-        schema::result(py, self.schema.as_ref(), report, self.all)
+        self.converted(py, report, |_, value| Ok(value))
+    }
+
+    /// What `wrap` makes of the value, and of the report that it came from.
+    #[inline]
+    pub fn converted<'py, T>(
+        &self,
+        py: Python<'py>,
+        report: &Report<'_>,
+        wrap: impl Fn(&Report<'_>, Bound<'py, PyAny>) -> PyResult<T>,
+    ) -> PyResult<T> {
+        let schema = self.schema.as_ref();
+        schema::converted(schema, &self.core, report, |report| {
+            wrap(report, schema::result(py, schema, report, self.all)?)
+        })
     }
 
     pub fn python_report<'py>(
@@ -202,19 +236,21 @@ impl Extractor {
         report: &Report<'_>,
     ) -> PyResult<Bound<'py, PyAny>> {
         static MAKE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-        let mut indexer = Indexer::new(report.reply());
-        let repairs: Vec<_> = report
-            .repairs()
-            .iter()
-            .map(|repair| (repair.rule().name(), indexer.span(repair.span())))
-            .collect();
-        let fields = (
-            self.value(py, report)?,
-            report.is_complete(),
-            report.format().name(),
-            indexer.span(report.span()),
-            repairs,
-        );
-        MAKE.import(py, "unfray._report", "make")?.call1(fields)
+        self.converted(py, report, |report, value| {
+            let mut indexer = Indexer::new(report.reply());
+            let repairs: Vec<_> = report
+                .repairs()
+                .iter()
+                .map(|repair| (repair.rule().name(), indexer.span(repair.span())))
+                .collect();
+            let fields = (
+                value,
+                report.is_complete(),
+                report.format().name(),
+                indexer.span(report.span()),
+                repairs,
+            );
+            MAKE.import(py, "unfray._report", "make")?.call1(fields)
+        })
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 use std::sync::Mutex;
 
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
 use pyo3::{Borrowed, ffi};
 use unfray::{Data, Value};
@@ -50,13 +51,33 @@ impl Fingerprint {
     }
 }
 
-/// `value` as dicts, lists, strings and numbers.
+/// What becomes of a number that a float cannot hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Floats {
+    /// It is rounded, even to infinity. For values that are not final.
+    Rounded,
+    /// It is rounded, or refused if it is too large.
+    Finite,
+    /// As `Finite`, but the float remembers its digits, for a `Decimal` to be made of them.
+    WithDigits,
+}
+
+/// `value` as dicts, lists, strings and numbers, to be shown and not relied on.
 pub fn build<'py>(py: Python<'py>, value: Value<'_>) -> PyResult<Bound<'py, PyAny>> {
+    build_with(py, value, Floats::Rounded)
+}
+
+/// `value` as dicts, lists, strings and numbers.
+pub fn build_with<'py>(
+    py: Python<'py>,
+    value: Value<'_>,
+    floats: Floats,
+) -> PyResult<Bound<'py, PyAny>> {
     // The lock is taken only if a finaliser or another thread is building too; then we do without.
     let mut strings = STRINGS.try_lock().ok();
     // SAFETY: we are attached to the interpreter, and restore the collector before returning.
     let paused = value.span().len() > PAUSE_COLLECTOR_BYTES && unsafe { ffi::PyGC_Disable() } == 1;
-    let built = Builder { py, strings: strings.as_deref_mut() }.value(value);
+    let built = Builder { py, floats, strings: strings.as_deref_mut() }.value(value);
     if paused {
         // SAFETY: as above.
         unsafe { ffi::PyGC_Enable() };
@@ -69,6 +90,7 @@ type Built<'py> = Result<Bound<'py, PyAny>, Box<PyErr>>;
 
 struct Builder<'py, 's> {
     py: Python<'py>,
+    floats: Floats,
     strings: Option<&'s mut Strings>,
 }
 
@@ -83,7 +105,22 @@ impl<'py> Builder<'py, '_> {
                 Some(small) => PyInt::new(py, small).into_any(),
                 None => big_integer(py, text)?,
             },
-            Data::Float(_) => PyFloat::new(py, value.as_f64().unwrap_or_default()).into_any(),
+            Data::Float(text) => match value.as_f64().unwrap_or_default() {
+                float if float.is_infinite() && self.floats != Floats::Rounded => {
+                    return Err(
+                        past_limit(py, format!("{text:.40} is too large for a float")).into()
+                    );
+                }
+                // Any 15 digits survive in a float.
+                float
+                    if self.floats == Floats::WithDigits
+                        && (text.len() > 16 || !float.is_normal()) =>
+                {
+                    static MAKE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+                    MAKE.import(py, "unfray._pydantic", "with_digits")?.call1((text,))?
+                }
+                float => PyFloat::new(py, float).into_any(),
+            },
             Data::String(text) => match self.shared(text) {
                 Some(shared) => shared.to_owned().into_any(),
                 None => self.string(text)?,
@@ -156,11 +193,11 @@ impl<'py> Builder<'py, '_> {
 /// Python refuses to read more than 4,300 digits unless told otherwise.
 #[cold]
 fn big_integer<'py>(py: Python<'py>, digits: &str) -> PyResult<Bound<'py, PyAny>> {
-    py.get_type::<PyInt>().call1((digits,)).map_err(|refusal| {
-        crate::errors::raise(
-            py,
-            &unfray::Error::new(unfray::ErrorKind::Limit, refusal.value(py).to_string()),
-            "",
-        )
-    })
+    let integer = py.get_type::<PyInt>().call1((digits,));
+    integer.map_err(|refusal| past_limit(py, refusal.value(py).to_string()))
+}
+
+#[cold]
+fn past_limit(py: Python<'_>, why: String) -> PyErr {
+    crate::errors::raise(py, &unfray::Error::new(unfray::ErrorKind::Limit, why), "")
 }

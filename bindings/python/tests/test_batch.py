@@ -69,11 +69,15 @@ def test_slips_are_raised():
     assert unfray.extract_many([]) == []
     with pytest.raises(TypeError, match="must be a list"):
         unfray.extract_many("[1]")
-    with pytest.raises(TypeError, match=r"texts\[1\]: expected a str"):
-        unfray.extract_many(["[1]", 2])
 
 
-def test_a_fault_in_a_validator_ends_the_batch():
+def test_a_stray_item_is_refused_in_its_place():
+    first, *strays = unfray.extract_many(["[1]", 2, {"n": 1}, b"[1]"])
+    assert first == [1] and {stray.kind for stray in strays} == {"invalid"}
+    assert strays[1].message.endswith("not this dict")
+
+
+def test_a_fault_in_a_validator_is_a_refusal_with_its_cause():
     class Faulty(pydantic.BaseModel):
         a: int
 
@@ -82,8 +86,8 @@ def test_a_fault_in_a_validator_ends_the_batch():
         def fail(cls, a):
             raise KeyError(a)
 
-    with pytest.raises(KeyError):
-        unfray.extract_many(['{"a": 1}'] * 50_000, Faulty)
+    _, last = unfray.extract_many(['{"a": 1}'] * 2, Faulty)
+    assert (last.message, type(last.__cause__)) == ("at $: KeyError(1)", KeyError)
 
 
 def test_everything_pickles():

@@ -5,6 +5,7 @@ import json
 import pickle
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -110,8 +111,10 @@ def test_a_model_is_compiled_once():
             calls.append(1)
             return handler(core)
 
+    unfray.Extractor(Counted)
+    calls.clear()
     assert [unfray.extract(f"{{n: {n}}}", Counted).n for n in range(3)] == [0, 1, 2]
-    assert len(calls) == 1
+    assert not calls
 
 
 def test_a_changed_schema_dict_is_compiled_again():
@@ -164,6 +167,42 @@ def test_numbers_keep_their_type_and_digits():
     assert value == [1, 1.0, -0.5, 10**40]
     with pytest.raises(unfray.LimitError):
         unfray.extract(f"[{'9' * 5000}]")
+
+
+def test_a_number_too_large_for_a_float_is_refused():
+    for reply in '{"p": 1e999}', "[-1.8e308]", f"[{'9' * 400}.0]", "```yaml\np: 1e999\n```":
+        with pytest.raises(unfray.LimitError, match="too large for a float"):
+            unfray.extract(reply)
+    assert unfray.extract("[1.7e308, 0.001e310]") == [1.7e308, 1e307]
+
+
+@pytest.mark.parametrize(
+    ("reply", "schema", "message"),
+    [
+        (
+            "{title: a, subtasks: [{title: b}, {title: c, due: '3 Feb'}]}",
+            Task,
+            'at $.subtasks[1].due: wanted a date as YYYY-MM-DD, found "3 Feb"',
+        ),
+        ("{'a b': [1, x]}", dict[str, tuple[int, uuid.UUID]], 'at $["a b"][1]: wanted a UUID'),
+        ("[{name: A}, {name: R2}]", list[Person | None], "at $[1].name: Value error, a name is"),
+    ],
+)
+def test_a_types_objection_has_a_path(reply, schema, message):
+    with pytest.raises(unfray.InvalidError) as refusal:
+        unfray.extract(reply, schema)
+    assert refusal.value.message.startswith(message)
+
+
+@pytest.mark.parametrize("schema", [[Task], {Task}, (Task, Point), Task("a"), {"title": str}])
+def test_what_is_no_schema_is_named(schema):
+    with pytest.raises(TypeError, match="TypedDict"):
+        unfray.extract("[]", schema)
+
+
+def test_a_rule_is_described():
+    assert unfray.describe_rule("bare-key") == "read a word as a key"
+    assert unfray.describe_rule("none") is None
 
 
 def test_short_strings_that_share_a_slot_stay_apart():

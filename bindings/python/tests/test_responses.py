@@ -33,14 +33,21 @@ def responses(text, cut=False):
 def test_a_response_that_stopped_has_its_closers_repaired(response):
     assert unfray.extract(response) == {"city": "Łódź"}
     assert unfray.Extractor().report(response).span == (0, 15)
-    with pytest.raises(unfray.TruncatedError):
-        unfray.extract(response, finish_reason="length")
 
 
 @pytest.mark.parametrize("response", responses('{"city": "Łódź"', cut=True))
 def test_a_cut_response_is_truncated(response):
     with pytest.raises(unfray.TruncatedError):
         unfray.extract(response)
+    with pytest.raises(unfray.TruncatedError):
+        unfray.extract(response, finish_reason="stop")
+    assert unfray.extract_many([response], finish_reasons=["stop"])[0].kind == "truncated"
+
+
+def test_a_choice_has_its_finish_reason_and_a_message_takes_the_callers():
+    choice = {"finish_reason": "stop", "message": {"role": "assistant", "content": "[1, 2"}}
+    [choice] = ChatCompletion.construct(choices=[choice]).choices
+    assert unfray.extract(choice) == unfray.extract(choice.message, finish_reason="stop") == [1, 2]
 
 
 def test_tool_arguments_keep_their_order_and_digits():

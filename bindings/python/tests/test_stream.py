@@ -4,6 +4,7 @@ import dataclasses
 import pydantic
 import pytest
 import unfray
+from openai.types.chat import ChatCompletionChunk
 from test_extract import cases
 
 
@@ -94,3 +95,36 @@ def test_afollow():
     with pytest.raises(unfray.TruncatedError):
         asyncio.run(watch(seen))
     assert seen == [["a"], ["ab"], ["ab", "c"]]
+
+
+def test_a_surrogate_pair_may_be_split():
+    deltas = ['["\ud83d', "", "\ude00\ud83d", "\ude00 \ud83d", '!"]']
+    *_, last = unfray.Extractor().stream().follow(deltas)
+    assert last.value == unfray.extract("".join(deltas)) == ["😀😀 \ufffd!"]
+
+
+def test_the_path_of_the_items_is_checked():
+    stream = unfray.Extractor(list[Order]).stream(items="$[0].lines")
+    stream.feed('[{"lines": [{"sku": "a", "count": 1}]')
+    assert stream.take_items() == [Line(sku="a", count=1)]
+    with pytest.raises(ValueError, match='no list of items at "linez"'):
+        unfray.Extractor(Order).stream(items="linez")
+
+
+def test_a_providers_events_bring_the_finish_reason():
+    def chunk(reason=None, **delta):
+        return ChatCompletionChunk.construct(choices=[{"delta": delta, "finish_reason": reason}])
+
+    def end(*deltas, **options):
+        updates = unfray.Extractor(format="yaml").stream().follow(deltas, **options)
+        return outcome(lambda: [*updates][-1].value)
+
+    text = chunk(content="a: one tw")
+    assert end(text, chunk("stop")) == end(text, finish_reason="stop") == {"a": "one tw"}
+    for cut in end(text, chunk("length"), finish_reason="stop"), end(text):
+        assert cut[0] == "truncated"
+    assert end("a: one tw", finish_reason="length")[0] == "truncated"
+    assert end(chunk(refusal="No"), chunk(refusal="."))[1] == "the model refused: No."
+    assert end(text, {"type": "error", "error": {"message": "Busy"}})[1].endswith("failed: Busy")
+    with pytest.raises(TypeError, match="not this dict"):
+        end({"text": "a"})

@@ -7,24 +7,25 @@ from ._native import (
     Merger,
     Stream,
     __version__,
+    describe_rule,
     extract,
     extract_many,
     merge,
     open_at_end,
 )
 
-# Importing `typing` or `dataclasses` takes longer than all the above, so the rest loads on first use.
+# Importing `typing` or `dataclasses` takes longer than all the above, so the rest loads on use.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import context, transcript
-    from ._answer import Answer, AskError, AskUpdate, Round, Usage
+    from ._answer import Answer, AskError, AskUpdate, Failure, Round, Usage
     from ._ask import ask, ask_async, ask_stream, ask_stream_async
     from ._follow import Update
     from ._merge import Edit, Open, Seam
     from ._report import Repair, Report
 else:
     _HOMES = {
-        "_answer": ("Answer", "AskError", "AskUpdate", "Round", "Usage"),
+        "_answer": ("Answer", "AskError", "AskUpdate", "Failure", "Round", "Usage"),
         "_ask": ("ask", "ask_async", "ask_stream", "ask_stream_async"),
         "_follow": ("Update",),
         "_merge": ("Edit", "Open", "Seam"),
@@ -52,6 +53,7 @@ __all__ = [
     "Edit",
     "ExtractError",
     "Extractor",
+    "Failure",
     "InvalidError",
     "LimitError",
     "Merged",
@@ -72,6 +74,7 @@ __all__ = [
     "ask_stream",
     "ask_stream_async",
     "context",
+    "describe_rule",
     "extract",
     "extract_many",
     "merge",

@@ -1,7 +1,7 @@
 """What came of asking."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ._errors import InvalidError, LimitError, NotFoundError, TruncatedError
 from ._merge import Seam
@@ -11,14 +11,16 @@ T = TypeVar("T")
 Tokens = tuple[int | None, int | None]
 
 
-class Usage(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Usage:
     """Token counts, where the provider gives them."""
 
     input_tokens: int | None
     output_tokens: int | None
 
 
-class Round(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Round:
     """One call to the model."""
 
     purpose: str
@@ -31,7 +33,8 @@ class Round(NamedTuple):
     """What broke the call off, or what was wrong with the data that it completed."""
 
 
-class Failure(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Failure:
     """Why an answer is not whole."""
 
     kind: str
@@ -62,7 +65,8 @@ class Answer(Generic[T]):
         return self.text
 
 
-class AskUpdate(NamedTuple):
+@dataclass(slots=True)
+class AskUpdate(Generic[T]):
     """One step of a stream."""
 
     delta: str
@@ -71,17 +75,23 @@ class AskUpdate(NamedTuple):
     """Whether a restart or a re-ask took back something that was shown."""
     value: Any
     """The data so far, which later updates change in place. In the last update it is final."""
-    answer: Answer[Any] | None
+    answer: Answer[T] | None
     """The result, in the last update."""
+
+    @property
+    def done(self) -> bool:
+        """Whether this is the last update."""
+        return self.answer is not None
 
 
 class AskError(Exception):
     """There is no whole, valid answer. If the reply is at fault, this is an `ExtractError` too."""
 
     def __init__(self, answer: Answer[Any]) -> None:
-        kind, self.message = answer.error or ("", "")
-        super().__init__(self.message)
-        self.kind: str = kind
+        failure = answer.error or Failure("", "")
+        super().__init__(failure.message)
+        self.message = failure.message
+        self.kind: str = failure.kind
         self.answer = answer
         """All that was received."""
         self.partial = answer.value

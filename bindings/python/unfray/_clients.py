@@ -1,5 +1,6 @@
 """The official clients, each as a function from a request's body to its response or stream."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,8 @@ _OPENAI = frozenset(
     ["model", "messages", "input", "stream", "stream_options", "temperature", "response_format"]
     + ["text", "max_tokens", "max_completion_tokens", "max_output_tokens"]
 )
+_KEY_VARIABLES = ["OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY"]
+_KEY_VARIABLES += ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"]
 
 
 def adapt(
@@ -39,10 +42,12 @@ def adapt(
     return provider or known[0], send
 
 
-def key_of(client: Any) -> str:
+def keys_of(client: Any) -> list[str]:
+    """The client's keys, and the environment's, which a function may be using."""
     holder = getattr(client, "_api_client", client)
-    key = getattr(holder, "api_key", None) or getattr(holder, "auth_token", None)
-    return key if isinstance(key, str) else ""
+    keys = [getattr(holder, name, None) for name in ("api_key", "auth_token", "_azure_ad_token")]
+    keys += map(os.environ.get, _KEY_VARIABLES)
+    return [key for key in keys if isinstance(key, str)]
 
 
 def is_connection_fault(error: Exception) -> bool:

@@ -2,15 +2,18 @@
 
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ._errors import InvalidError
 from ._native import Stream
 
-Delta = str | bytes | None
+# Text, UTF-8, an event of a provider's stream, or None.
+Delta = object
 
 
-class Update(NamedTuple):
+@dataclass(slots=True)
+class Update:
     """A stream's state after a delta that changed it, or after its end."""
 
     value: Any
@@ -22,18 +25,22 @@ class Update(NamedTuple):
     done: bool
 
 
-def follow(stream: Stream[Any], deltas: Iterable[Delta]) -> Iterator[Update]:
+def follow(
+    stream: Stream[Any], deltas: Iterable[Delta], finish_reason: str | None
+) -> Iterator[Update]:
     for delta in deltas:
         if update := _fed(stream, delta):
             yield update
-    yield Update(stream.finish(), False, _items(stream), True)
+    yield Update(stream.finish(finish_reason), False, _items(stream), True)
 
 
-async def afollow(stream: Stream[Any], deltas: AsyncIterable[Delta]) -> AsyncIterator[Update]:
+async def afollow(
+    stream: Stream[Any], deltas: AsyncIterable[Delta], finish_reason: str | None
+) -> AsyncIterator[Update]:
     async for delta in deltas:
         if update := _fed(stream, delta):
             yield update
-    yield Update(stream.finish(), False, _items(stream), True)
+    yield Update(stream.finish(finish_reason), False, _items(stream), True)
 
 
 def _fed(stream: Stream[Any], delta: Delta) -> Update | None:

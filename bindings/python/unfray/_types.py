@@ -1,10 +1,12 @@
 """A Python type as a JSON Schema, and as a function that makes an instance from a valid value."""
 
 import collections.abc as abc
+import contextlib
 import dataclasses
 import datetime
 import decimal
 import enum
+import itertools
 import json
 import pathlib
 import types
@@ -13,8 +15,9 @@ import uuid
 from collections.abc import Callable
 from typing import Any, Literal, Union, get_args, get_origin
 
-from ._errors import ExtractError, InvalidError
+from ._errors import ExtractError
 from ._native import Extractor
+from ._objection import excerpt, objection
 
 JsonSchema = dict[str, Any]
 Convert = Callable[[Any], Any]
@@ -29,6 +32,26 @@ def _moment(text: str) -> datetime.datetime:
     return datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
 
 
+def _parsed(wanted: str, parse: Convert, **keywords: str) -> Described:
+    def convert(text: str) -> Any:
+        try:
+            return parse(text)
+        except (ValueError, ArithmeticError) as error:
+            raise ValueError(f"wanted {wanted}, found {excerpt(text)}") from error
+
+    return {"type": "string", **keywords}, convert
+
+
+def _items(converters: abc.Iterable[Convert], value: list[Any]) -> list[Any]:
+    items: list[Any] = []
+    try:
+        for convert, item in zip(converters, value, strict=False):
+            items.append(convert(item))
+    except Exception as error:
+        raise objection(error, len(items)) from None
+    return items
+
+
 _SCALARS: dict[Any, Described] = {
     Any: ({}, _same),
     object: ({}, _same),
@@ -37,12 +60,12 @@ _SCALARS: dict[Any, Described] = {
     int: ({"type": "integer"}, _same),
     float: ({"type": "number"}, float),
     str: ({"type": "string"}, _same),
-    decimal.Decimal: ({"type": "string"}, decimal.Decimal),
+    decimal.Decimal: _parsed("a number", decimal.Decimal),
     pathlib.Path: ({"type": "string"}, pathlib.Path),
-    uuid.UUID: ({"type": "string", "format": "uuid"}, uuid.UUID),
-    datetime.datetime: ({"type": "string", "format": "date-time"}, _moment),
-    datetime.date: ({"type": "string", "format": "date"}, datetime.date.fromisoformat),
-    datetime.time: ({"type": "string", "format": "time"}, datetime.time.fromisoformat),
+    uuid.UUID: _parsed("a UUID", uuid.UUID, format="uuid"),
+    datetime.datetime: _parsed("a time as YYYY-MM-DDThh:mm:ss", _moment, format="date-time"),
+    datetime.date: _parsed("a date as YYYY-MM-DD", datetime.date.fromisoformat, format="date"),
+    datetime.time: _parsed("a time as hh:mm:ss", datetime.time.fromisoformat, format="time"),
 }
 _LISTS: dict[Any, Convert] = {
     list: list,
@@ -52,20 +75,6 @@ _LISTS: dict[Any, Convert] = {
     frozenset: frozenset,
     tuple: tuple,
 }
-
-
-def describe(annotation: Any) -> Described:
-    """The schema of `annotation`, and a converter that raises `InvalidError` if it must."""
-    describer = _Describer()
-    schema, convert = describer.describe(annotation)
-
-    def checked(value: Any) -> Any:
-        try:
-            return convert(value)
-        except (ValueError, ArithmeticError) as objection:
-            raise InvalidError(str(objection), None, None) from objection
-
-    return describer.with_definitions(schema), checked
 
 
 def part(annotation: Any, step: str) -> Any:
@@ -95,15 +104,34 @@ def _has_fields(annotation: Any) -> bool:
     return is_record and isinstance(annotation, type)
 
 
-class _Describer:
-    def __init__(self) -> None:
+class Describer:
+    """With `is_open`, pydantic's types are left open wherever they have their own say."""
+
+    def __init__(self, is_open: bool = False) -> None:
+        self.is_open = is_open
+        self.has_pydantic = self.has_decimal = self.is_unguided = False
         self.definitions: dict[str, JsonSchema] = {}
         self.records: dict[type, Described] = {}
+
+    def root(self, annotation: Any) -> Described:
+        """The schema of `annotation`, and a converter that raises `InvalidError` if it must."""
+        schema, convert = self.describe(annotation)
+
+        def checked(value: Any) -> Any:
+            try:
+                return convert(value)
+            except Exception as error:
+                refusal = objection(error)
+            raise refusal.to_error() from refusal.cause
+
+        return self.with_definitions(schema), checked
 
     def with_definitions(self, schema: JsonSchema) -> JsonSchema:
         return {**schema, "$defs": self.definitions} if self.definitions else schema
 
     def describe(self, annotation: Any) -> Described:
+        if not isinstance(annotation, abc.Hashable):
+            raise _unusable(annotation)
         annotation = type(None) if annotation is None else annotation
         origin, arguments = get_origin(annotation) or annotation, get_args(annotation)
         if origin is typing.Annotated:
@@ -123,8 +151,7 @@ class _Describer:
         if origin is tuple and arguments and arguments[-1] is not Ellipsis:
             return self.fixed_tuple([self.describe(item) for item in arguments])
         if origin in _LISTS:
-            items, item = self.describe(arguments[0] if arguments else Any)
-            return {"type": "array", "items": items}, lambda value: _LISTS[origin](map(item, value))
+            return self.sequence(_LISTS[origin], arguments[0] if arguments else Any)
         if origin in (dict, abc.Mapping):
             return self.mapping(*(arguments or (str, Any)))
         if isinstance(annotation, enum.EnumMeta):
@@ -134,18 +161,31 @@ class _Describer:
             return self.records.get(annotation) or self.record(annotation)
         return self.by_pydantic(annotation)
 
+    def sequence(self, gather: Convert, item_type: Any) -> Described:
+        items, item = self.describe(item_type)
+        schema, each = {"type": "array", "items": items}, itertools.repeat(item)
+        return schema, gather if item is _same else lambda value: gather(_items(each, value))
+
     def fixed_tuple(self, items: list[Described]) -> Described:
         size = {"minItems": len(items), "maxItems": len(items)}
         schema = {"type": "array", "prefixItems": [schema for schema, _ in items], **size}
-        return schema, lambda value: tuple(
-            convert(item) for (_, convert), item in zip(items, value, strict=True)
-        )
+        return schema, lambda value: tuple(_items((convert for _, convert in items), value))
 
     def mapping(self, key_type: Any, value_type: Any) -> Described:
         key = int if key_type is int else self.describe(key_type)[1]
         values, convert = self.describe(value_type)
         schema = {"type": "object", "additionalProperties": values}
-        return schema, lambda value: {key(name): convert(item) for name, item in value.items()}
+
+        def entries(value: Any) -> Any:
+            made = {}
+            for name, item in value.items():
+                try:
+                    made[key(name)] = convert(item)
+                except Exception as error:
+                    raise objection(error, name) from None
+            return made
+
+        return schema, entries
 
     def union(self, options: list[Described]) -> Described:
         schema = {"anyOf": [schema for schema, _ in options]}
@@ -163,7 +203,12 @@ class _Describer:
             text = json.dumps(value)
             fitting = [o for o, c in zip(present, checkers, strict=True) if _accepts(c, text)]
             # Records ignore unknown keys, so of several that fit, the one that keeps most is meant.
-            return max(fitting, key=lambda option: self.keys_kept(option[0], value))[1](value)
+            fitting.sort(key=lambda option: -self.keys_kept(option[0], value))
+            # An open schema admits more than its type does.
+            for _, convert_option in fitting[:-1] * self.has_pydantic:
+                with contextlib.suppress(Exception):
+                    return convert_option(value)
+            return fitting[-1 if self.has_pydantic else 0][1](value)
 
         return schema, convert
 
@@ -179,7 +224,14 @@ class _Describer:
         converters: dict[str, Convert] = {}
 
         def convert(value: Any) -> Any:
-            return record(**{k: converters[k](v) for k, v in value.items() if k in converters})
+            members = {}
+            for key, member in value.items():
+                try:
+                    if key in converters:
+                        members[key] = converters[key](member)
+                except Exception as error:
+                    raise objection(error, key) from None
+            return record(**members)
 
         self.records[record] = ({"$ref": f"#/$defs/{name}"}, convert)
         schema = self.definitions[name] = {"type": "object", "properties": {}}
@@ -199,26 +251,38 @@ class _Describer:
         return self.records[record]
 
     def by_pydantic(self, annotation: Any) -> Described:
-        unusable = TypeError(
-            f"cannot use {annotation!r} as a schema: give a JSON Schema dict, a pydantic model, "
-            "a dataclass, a TypedDict or a list of one"
-        )
-        if isinstance(annotation, str):
-            raise unusable
+        if isinstance(annotation, str | tuple):
+            raise _unusable(annotation)
         try:
             import pydantic
         except ImportError:
-            raise unusable from None
+            raise _unusable(annotation) from None
+        from . import _pydantic
+
         try:
             adapter = pydantic.TypeAdapter(annotation)
         except pydantic.PydanticUserError as cause:
-            raise unusable from cause
+            raise _unusable(annotation) from cause
         # Two models may each have a definition of the same name.
         prefix = f"{len(self.definitions)}." if self.definitions else ""
-        schema = adapter.json_schema(ref_template=f"#/$defs/{prefix}{{model}}")
+        template = f"#/$defs/{prefix}{{model}}"
+        self.has_pydantic = True
+        if self.is_open:
+            opener = _pydantic.Opener(ref_template=template)
+            schema = opener.opened(adapter)
+            self.has_decimal |= opener.has_decimal
+            self.is_unguided |= opener.is_unguided
+        else:
+            schema = adapter.json_schema(ref_template=template)
         self.definitions.update({prefix + name: s for name, s in schema.pop("$defs", {}).items()})
-        # The value comes from JSON, where a date is a string, so even a strict model must be lax.
-        return schema, lambda value: adapter.validate_python(value, strict=False)
+        return schema, _pydantic.converter(adapter)
+
+
+def _unusable(annotation: Any) -> TypeError:
+    return TypeError(
+        f"cannot use {annotation!r} as a schema: give a JSON Schema dict, or a type such as a "
+        "pydantic model, a dataclass, a TypedDict, list[Model] or Model | Other"
+    )
 
 
 def _accepts(checker: "Extractor[Any]", text: str) -> bool:

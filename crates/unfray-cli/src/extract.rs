@@ -147,7 +147,7 @@ fn not_json(error: serde_json::Error) -> String {
 fn as_json(text: &str) -> Result<String, String> {
     if text.trim().is_empty() {
         return Err("the file is empty".into());
-    } else if text.trim_start().starts_with('{') {
+    } else if text.trim_start().starts_with(['{', '/']) {
         return Ok(text.trim_end().into());
     }
     let yaml = Extractor::new().strict(true).format(Format::Yaml);

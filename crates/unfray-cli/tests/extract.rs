@@ -128,7 +128,7 @@ fn a_broken_schema_file_is_not_called_a_reply() {
         (" \n", "the file is empty"),
         ("\n{\"type\": \"array\",}", "not valid JSON: trailing comma at line 2"),
         ("type: array\ntitle: a: b\n", "nor valid YAML (see line 2)"),
-        ("// A list\n{\"type\": \"array\"}", "cannot use"),
+        ("// A list\n{\"type\": \"array\"}", "not valid JSON: expected value at line 1"),
     ] {
         let (status, _, err) = with_schema(schema, "[]");
         assert!(status == 2 && err.contains(words), "{err}");

@@ -1,6 +1,6 @@
 // Only checked, as a user's code is: the type of a result follows from the schema and options.
 
-import { type ExtractError, Extractor, extract, extractMany } from "unfray";
+import { ask, askStream, type ExtractError, Extractor, extract, extractMany } from "unfray";
 import * as lite from "unfray/lite";
 import { z } from "zod";
 
@@ -34,4 +34,13 @@ const stream = new Extractor({ schema: z.array(schema) }).stream({ items: "", it
 for await (const update of stream.follow(new Response("").body ?? [])) {
   is<Item[]>()(update.items);
   if (update.done) is<Item[]>()(update.value);
+}
+
+is<Item>()((await ask(() => "", "", { schema, check: ({ value }) => value.name === "a" })).value);
+const answer = await ask(() => "", "", { schema, partial: true });
+// @ts-expect-error: the value may be missing.
+answer.value.name;
+if (answer.complete) is<Item>()(answer.value);
+for await (const update of askStream(() => "", "", { schema })) {
+  if (update.done) is<Item>()(update.answer.value);
 }

@@ -60,7 +60,9 @@ impl Job {
             let reply = serde_json::from_str::<String>(line);
             (reply.map_err(|error| invalid(format!("not JSON: {error}")))?.into(), None)
         } else {
-            body = Body::parse(line)?;
+            let advice =
+                |error| invalid(format!("{error}; each line must be one JSON object or string"));
+            body = Body::parse(line).map_err(advice)?;
             self.reply_in(body.value(), done)?
         };
         done.report(&self.extractor.report_with(&reply, finish.unwrap_or(self.finish))?);

@@ -200,6 +200,12 @@ impl Exchange {
         self.view.stream()
     }
 
+    /// What reads the data out of a reply, if data is wanted.
+    #[doc(hidden)]
+    pub fn extractor(&self) -> Option<Extractor> {
+        self.ask.extractor()
+    }
+
     /// The whole answer, once there is one. The caller may still [`reject`](Self::reject) it.
     pub fn answer(&self) -> Option<&Answer> {
         (self.round.is_none() && self.answer.is_complete()).then_some(&self.answer)
