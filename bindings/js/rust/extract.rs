@@ -74,7 +74,6 @@ fn is_verbatim(report: &Report<'_>) -> bool {
 
 /// `report` as the `Report` of extractor.ts.
 pub fn js_report(report: &Report<'_>) -> Result<JsValue, JsValue> {
-    values::check(report.value())?;
     let mut indexer = Indexer::new(report.reply());
     let mut write_span = |span, json: &mut String| {
         let ([start, end], mut digits) = (indexer.span(span), itoa::Buffer::new());
@@ -91,5 +90,5 @@ pub fn js_report(report: &Report<'_>) -> Result<JsValue, JsValue> {
     }
     json.extend([r#"],"format":""#, report.format().name()]);
     write_span(report.span(), &mut json);
-    Ok(values::parse_for(report.value(), &json))
+    values::parse_for(report.value(), &json)
 }

@@ -24,42 +24,39 @@ const MAX_SAFE: &str = "9007199254740991";
 
 /// Extracted data as plain objects, with a `BigInt` for each integer that a number cannot hold.
 pub fn build(value: Value<'_>) -> JsValue {
-    let mut json = String::with_capacity(value.span().len());
-    value.write_json(&mut json);
-    parse_for(value, &json)
+    let json = json_of(value);
+    if is_plain(value) { parse_json(&json, false) } else { parse(&json) }
 }
 
 /// As [`build`], for a final value.
 ///
 /// # Errors
 ///
-/// As for [`check`].
+/// As for [`parse_for`].
 pub fn build_checked(value: Value<'_>) -> Result<JsValue, JsValue> {
-    let mut json = String::with_capacity(value.span().len());
-    value.write_json(&mut json);
-    if is_plain(value) { Ok(parse_json(&json, false)) } else { check(value).map(|()| parse(&json)) }
+    parse_for(value, &json_of(value))
 }
 
-/// Finds a number that would become `Infinity`.
+fn json_of(value: Value<'_>) -> String {
+    let mut json = String::with_capacity(value.span().len());
+    value.write_json(&mut json);
+    json
+}
+
+/// As [`parse`], for text whose only numbers of any size are those of the final `value`.
 ///
 /// # Errors
 ///
-/// A `LimitError` if there is one.
-pub fn check(value: Value<'_>) -> Result<(), JsValue> {
-    match value.data() {
-        Data::Float(text) if may_be_huge(text) && parse_float(text).is_infinite() => {
-            let why = [&text[..text.len().min(40)], " is too large for a number"].concat();
-            Err(crate::errors::refusal(&Error::new(ErrorKind::Limit, why), ""))
-        }
-        Data::Array(mut items) => items.try_for_each(check),
-        Data::Object(mut members) => members.try_for_each(|(_, member)| check(member)),
-        _ => Ok(()),
+/// A `LimitError` if a number would become `Infinity`.
+pub fn parse_for(value: Value<'_>, json: &str) -> Result<JsValue, JsValue> {
+    if is_plain(value) {
+        return Ok(parse_json(json, false));
     }
-}
-
-/// As [`parse`], for text whose only integers of any size are those of `value`.
-pub fn parse_for(value: Value<'_>, json: &str) -> JsValue {
-    if is_plain(value) { parse_json(json, false) } else { parse(json) }
+    let (parsed, infinite) = parse_with_care(json);
+    infinite.map_or(Ok(parsed), |number| {
+        let why = format!("{number:.40} is too large for a number");
+        Err(crate::errors::refusal(&Error::new(ErrorKind::Limit, why), ""))
+    })
 }
 
 /// As [`build`], for anything that serialises as JSON.
@@ -78,7 +75,12 @@ pub fn deserialize<T: DeserializeOwned>(json: &str) -> Result<T, JsValue> {
 
 /// As [`build`], for valid JSON text.
 pub fn parse(json: &str) -> JsValue {
-    let (mut marked, mut copied) = (String::new(), 0);
+    parse_with_care(json).0
+}
+
+/// The value, and a number in it that became `Infinity`.
+fn parse_with_care(json: &str) -> (JsValue, Option<&str>) {
+    let (mut marked, mut copied, mut infinite) = (String::new(), 0, None);
     let (bytes, mut at, mut in_string) = (json.as_bytes(), 0, false);
     while let Some(&byte) = bytes.get(at) {
         let start = at;
@@ -93,15 +95,17 @@ pub fn parse(json: &str) -> JsValue {
                     // No string of ours has a lone surrogate, so one marks the digits safely.
                     marked.extend([&json[copied..start], "\"\\udc00", number, "\""]);
                     copied = at;
+                } else if may_be_huge(number) && parse_float(number).is_infinite() {
+                    infinite = Some(number);
                 }
             }
             _ => {}
         }
     }
     if copied == 0 {
-        parse_json(json, false)
+        (parse_json(json, false), infinite)
     } else {
-        parse_json(&(marked + &json[copied..]), true)
+        (parse_json(&(marked + &json[copied..]), true), infinite)
     }
 }
 

@@ -20,6 +20,8 @@ const ENTRIES = [
 
 /** These count bytes, so our own code is optimised for size too. */
 const SMALL = ["lite"];
+const SHRINKING =
+  "-Oz --flatten --rereloop -Oz -Oz --strip-producers --strip-target-features".split(" ");
 
 const DIST = join(PACKAGE, "dist");
 // Apart from native builds, which may use another compiler and would evict each other's work.
@@ -50,7 +52,8 @@ function buildModule(entry, profile) {
   run("wasm-bindgen", [built, "--target", "web", "--out-dir", folder, "--out-name", "bindings"]);
   if (profile === "wasm") {
     const module = join(folder, "bindings_bg.wasm");
-    run("wasm-opt", [module, SMALL.includes(entry) ? "-Oz" : "-O2", "--output", module]);
+    const passes = SMALL.includes(entry) ? SHRINKING : ["-O2"];
+    run("wasm-opt", [module, ...passes, "--output", module]);
   }
   // Nothing here uses the loader's types or `dispose`, which need the DOM and the newest library.
   const types = join(folder, "bindings.d.ts");

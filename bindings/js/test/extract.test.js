@@ -67,7 +67,7 @@ for (const [name, { Extractor, extract }] of Object.entries({ main, lite })) {
     for (const number of ["1e999", "-1.8E+308", `${"9".repeat(400)}.0`]) {
       for (const reply of [`{"p": ${number}}`, `{p: [${number}]}`]) {
         assert.throws(() => extract(reply), { kind: "limit", message: /too large/ });
-        assert.throws(() => new main.Extractor().report(reply), main.LimitError);
+        assert.throws(() => new Extractor().report(reply), main.LimitError);
       }
     }
     assert.deepEqual(extract("[1.7e308, 0.001e310, 1e-100]"), [1.7e308, 1e307, 1e-100]);

@@ -146,5 +146,6 @@ fn a_stream_prints_finished_items() {
     assert_eq!(extract(&items, "```yaml\nsteps:\n- a\n- b\n```").1, "\"a\"\n\"b\"\n");
     let (status, out, _) = extract(&[&items[..], &["--report"]].concat(), "{steps: [1, 2");
     assert!(status == 1 && out.starts_with("{\"index\":0,\"item\":1}\n{\"error\""), "{out}");
-    assert_eq!(extract(&["--stream", "--items", "a["], "[]").0, 2);
+    let schema = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/invoice.json");
+    assert_eq!(extract(&[&items[..], &["--schema", schema]].concat(), "[]").0, 2);
 }

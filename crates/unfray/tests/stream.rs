@@ -185,7 +185,7 @@ fn a_path_may_be_written_as_errors_write_it_and_must_lead_to_a_list() {
         stream.feed(r#"{"a": [[5]], "b.c": [[5]], "$d": [[5]], "m": {"7": [[5]]}}"#).unwrap();
         assert_eq!(stream.next_item().unwrap().unwrap().1.value().to_string(), "5", "{path}");
     }
-    for path in ["z", "$.z", "", "$", "n", "n.a", "a.b", "m", "a[", "a[*]"] {
+    for path in ["z", "$.z", "", "$", "n", "n.a", "a.b", "m", "a[*]"] {
         assert!(extractor.stream().items(path).is_err(), "{path}");
     }
 }

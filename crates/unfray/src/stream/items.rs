@@ -38,22 +38,18 @@ impl ItemCursor {
 }
 
 /// The keys and indexes of `path`, which may be written as error messages write it.
-fn steps(path: &str) -> Option<Vec<String>> {
-    let is_rooted = |rest: &&str| rest.is_empty() || rest.starts_with(['.', '[']);
-    let (mut rest, mut steps) = (path.strip_prefix('$').filter(is_rooted).unwrap_or(path), vec![]);
-    while !rest.is_empty() {
-        let step;
-        (step, rest) = if let Some(quoted) = rest.strip_prefix("[\"") {
-            quoted.split_once("\"]")?
-        } else if let Some(index) = rest.strip_prefix('[') {
-            index.split_once(']').filter(|(index, _)| index.parse::<usize>().is_ok())?
-        } else {
-            let key = rest.strip_prefix('.').unwrap_or(rest);
-            key.split_at(key.find(['.', '[']).unwrap_or(key.len()))
-        };
-        steps.extend((!step.is_empty()).then(|| step.into()));
+fn steps(path: &str) -> Vec<String> {
+    let (mut steps, mut start, mut is_quoted) = (Vec::new(), 0, false);
+    for (at, byte) in path.bytes().chain([b'"']).enumerate() {
+        if byte == b'"' || !is_quoted && matches!(byte, b'.' | b'[' | b']') {
+            let step = &path[start..at];
+            if !step.is_empty() && (start, step) != (0, "$") {
+                steps.push(step.into());
+            }
+            (start, is_quoted) = (at + 1, is_quoted ^ (byte == b'"'));
+        }
     }
-    Some(steps)
+    steps
 }
 
 /// The part of the schema at `step`, unless it plainly has none there.
@@ -74,17 +70,17 @@ impl Stream {
     ///
     /// # Errors
     ///
-    /// `Invalid` if `path` is no path, or the schema has no list there.
+    /// `Invalid` if the schema has no list there.
     pub fn items(mut self, path: &str) -> Result<Self> {
-        let refuse = |why| Error::new(ErrorKind::Invalid, format!("{why} {}", excerpt(path)));
-        let path = steps(path).ok_or_else(|| refuse("the items need a path like a.b[0].c, not"))?;
+        let steps = steps(path);
         if let Some(Wanted { guide, .. }) = self.extractor.wanted() {
-            let list = path.iter().try_fold(guide, |guide, step| part(guide, step));
+            let list = steps.iter().try_fold(guide, |guide, step| part(guide, step));
             if !list.is_some_and(|list| list.allows(types::ARRAY)) {
-                return Err(refuse("the schema has no list of items at"));
+                let why = format!("the schema has no list of items at {}", excerpt(path));
+                return Err(Error::new(ErrorKind::Invalid, why));
             }
         }
-        self.items = Some(ItemCursor { path, steps: 0, at: None, given: 0, stopped: false });
+        self.items = Some(ItemCursor { path: steps, steps: 0, at: None, given: 0, stopped: false });
         Ok(self)
     }
 
