@@ -238,6 +238,14 @@ fn a_wide_object_is_checked_key_by_key() {
 }
 
 #[test]
+fn a_long_list_of_faults_is_told_by_its_first() {
+    let extractor = with_schema(&json!({"items": {"properties": {"n": {"type": "integer"}}}}));
+    let reply = format!(r#"[{{"n": 1}}{}]"#, r#", {"n": "x"}"#.repeat(5000));
+    let error = extractor.report(&reply).unwrap_err();
+    assert_eq!(error.message(), r#"at $[1].n: wanted integer, found "x" (line 1, column 18)"#);
+}
+
+#[test]
 fn what_is_no_schema_is_refused() {
     let why = |schema: Json| Schema::new(&schema).unwrap_err().to_string();
     assert!(why(json!({"age": "integer"})).contains(r#""age" is no keyword"#));

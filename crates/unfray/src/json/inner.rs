@@ -11,7 +11,7 @@ use super::string::OpenString;
 use super::{Run, peek};
 use crate::Rule;
 use crate::tape::Tag;
-use crate::text::Step;
+use crate::text::{Step, search};
 
 /// How far past a fallback a better end is looked for.
 pub(super) const REACH: usize = 512;
@@ -46,13 +46,14 @@ impl OpenString {
     /// The brackets open within the string at `at`.
     pub fn brackets_at(&mut self, bytes: &[u8], at: usize) -> usize {
         let inner = &mut self.inner;
-        for byte in bytes.get(inner.counted..at).unwrap_or_default() {
-            match byte {
+        let mut next = search::bracket(&bytes[..at], inner.counted);
+        while next < at {
+            match bytes[next] {
                 b'{' | b'[' | b'(' => inner.brackets += 1,
                 b'}' | b']' if inner.brackets == 0 => inner.unopened_closer = true,
-                b'}' | b']' | b')' => inner.brackets = inner.brackets.saturating_sub(1),
-                _ => {}
+                _ => inner.brackets = inner.brackets.saturating_sub(1),
             }
+            next = search::bracket(&bytes[..at], next + 1);
         }
         inner.counted = inner.counted.max(at);
         inner.brackets

@@ -3,7 +3,7 @@
 use super::{Candidate, Outcome, Rank, Walk};
 use crate::json::peek;
 use crate::tape::Tag;
-use crate::text::{Step, same_name};
+use crate::text::Step;
 use crate::{Format, Rule};
 
 /// A longer line is no choice, which keeps the time linear.
@@ -22,8 +22,7 @@ impl Walk<'_, '_> {
         let (line, next) = (&input.text[at..end], peek::past_space(input, end));
         let fills_block = input.is_end(next) || peek::is_fence(input, next);
         input.settled()?;
-        let is_choice =
-            |word: &str| !word.is_empty() && choices.iter().any(|choice| same_name(choice, word));
+        let is_choice = |word: &str| !word.is_empty() && choices.find(word).is_some();
         let plain = line.trim_matches(['*', '`', '\'', '.', ' ']);
         let word = [line.trim_end(), plain].into_iter().find(|word| is_choice(word));
         let Some(word) = word.filter(|_| fills_block) else { return Ok(false) };

@@ -308,7 +308,7 @@ impl<'w> Walk<'w, '_> {
         }
         // Prose that explains the fields writes `Name: …`, or follows an answer that was set apart.
         let is_exact = |(key, _): (&str, _)| {
-            guide.alternatives(types::OBJECT).any(|object| object.exact_field(key).is_some())
+            guide.alternatives(types::OBJECT).any(|object| object.keys.exact(key).is_some())
         };
         let has_exact_key = value.at(0).unwrap_or(value).members().any(is_exact);
         let follows_answer = self.locator.candidates.last().is_some_and(|last| {

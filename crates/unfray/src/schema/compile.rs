@@ -74,7 +74,7 @@ impl Compiler<'_> {
             .or(schema["enum"].as_array().map(Vec::as_slice));
         if let Some(choices) = choices {
             shape.types &= choices.iter().fold(0, |types, choice| types | type_of(choice));
-            shape.words = Some(choices.iter().filter_map(Json::as_str).map(String::from).collect());
+            shape.words = Some(Box::new(choices.iter().filter_map(Json::as_str).collect()));
             shape.constants = Some(
                 choices.iter().filter(|choice| !choice.is_string()).map(Json::to_string).collect(),
             );

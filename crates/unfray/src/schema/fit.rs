@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::shape::{ANY, Guide, Id, types};
 use crate::error::Fault;
 use crate::tape::{Tag, Tape};
-use crate::text::{number, same_name};
+use crate::text::number;
 use crate::{Rule, Value, json};
 
 /// How many values of a fitted copy still do not match their shapes.
@@ -45,12 +45,12 @@ pub(crate) fn is_settled(value: Value<'_>, mut guide: Guide<'_>) -> bool {
     let keys_are_exact = guide.rest.is_none() || guide.fields.iter().all(|field| field.required);
     value.entries().all(|(key, member)| {
         keys_are_exact && is_plain(member)
-            || match guide.exact_field(key.text()) {
+            || match guide.keys.exact(key.text()) {
                 Some(index) => is_settled(member, guide.to(guide.fields[index].shape)),
                 None => {
                     let may_wrap = guide.is_root() && value.len() == 1 && guide.has_keys();
                     !may_wrap
-                        && guide.loose_field(key.text()).is_none()
+                        && guide.keys.loose(key.text()).is_none()
                         && is_settled(member, guide.to(guide.rest.unwrap_or(ANY)))
                 }
             }
@@ -130,13 +130,12 @@ impl<'a> Fitter<'a> {
     /// Writes `value` as the string `text`, or as the one choice that is spelt almost like it.
     fn word(&mut self, value: Value<'_>, text: &str, guide: Guide<'_>) -> u32 {
         let (rule, word) = match &guide.words {
-            Some(words) if !words.iter().any(|word| word == text) => {
-                let text = text.trim_matches(['“', '”', '‘', '’']);
-                let mut similar = words.iter().filter(|word| same_name(word, text));
-                let (Some(only), None) = (similar.next(), similar.next()) else {
+            Some(words) if words.exact(text).is_none() => {
+                let Some(only) = words.loose(text.trim_matches(['“', '”', '‘', '’']))
+                else {
                     return self.copy(value, false);
                 };
-                (Rule::FitEnum, only.as_str())
+                (Rule::FitEnum, words.all()[only].as_str())
             }
             _ if value.tag() == Tag::String => return self.copy(value, true),
             _ => (Rule::FitString, text),
@@ -165,7 +164,7 @@ impl<'a> Fitter<'a> {
         // A key takes a field's name only if no other key has a claim to it.
         let mut claims = vec![0usize; guide.fields.len()];
         let fields: Vec<Option<usize>> =
-            value.members().map(|(key, _)| guide.field_index(key)).collect();
+            value.members().map(|(key, _)| guide.keys.find(key)).collect();
         fields.iter().flatten().for_each(|&index| claims[index] += 1);
         let mut misses = guide
             .fields
@@ -175,12 +174,12 @@ impl<'a> Fitter<'a> {
             .count() as u32;
         self.out.open(Tag::Object, value.span().start)?;
         for ((key, member), index) in value.entries().zip(fields) {
-            let field = index
-                .filter(|&index| claims[index] == 1 || guide.fields[index].name == key.text())
-                .map(|index| &guide.fields[index]);
-            match field {
-                Some(field) if field.name != key.text() => {
-                    self.rewrite(key, Rule::FitKey, Tag::String, &field.name)
+            let names = guide.keys.all();
+            let index = index.filter(|&index| claims[index] == 1 || names[index] == key.text());
+            let field = index.map(|index| &guide.fields[index]);
+            match index {
+                Some(index) if names[index] != key.text() => {
+                    self.rewrite(key, Rule::FitKey, Tag::String, &names[index])
                 }
                 _ => misses += self.copy(key, field.is_some() || guide.rest.is_some()),
             }

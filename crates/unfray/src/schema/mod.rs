@@ -7,6 +7,7 @@ pub(crate) mod fit;
 mod instance;
 #[cfg(feature = "schema")]
 mod keywords;
+pub(crate) mod names;
 pub(crate) mod shape;
 #[cfg(feature = "fit")]
 mod trace;

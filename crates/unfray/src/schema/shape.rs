@@ -1,13 +1,10 @@
 //! The outline of a schema: types, keys and choices. Enough to guide and fit, not to validate.
 
-use std::collections::HashMap;
 use std::ops::Deref;
 
-use foldhash::fast::RandomState;
-
+use super::names::Names;
 use crate::Value;
 use crate::tape::Tag;
-use crate::text::plain_name;
 
 /// A set of JSON types, one bit each.
 pub(crate) mod types {
@@ -32,9 +29,11 @@ pub(crate) const ROOT: Id = 1;
 pub(crate) struct Shape {
     pub types: u8,
     /// The strings allowed, if `enum` or `const` limits them.
-    pub words: Option<Vec<String>>,
+    pub words: Option<Box<Names>>,
     /// Likewise the other values, as JSON.
     pub constants: Option<Vec<String>>,
+    /// The names of the fields, in the same order.
+    pub keys: Names,
     pub fields: Vec<Field>,
     /// The shape of the members that are not fields; `None` if there may be none.
     pub rest: Option<Id>,
@@ -47,14 +46,10 @@ pub(crate) struct Shape {
     /// Where in the JSON Schema this is, as a JSON pointer.
     #[cfg(feature = "schema")]
     pub pointer: String,
-    exact: HashMap<String, usize, RandomState>,
-    /// By [`plain_name`]; `None` where two fields share one.
-    loose: HashMap<String, Option<usize>, RandomState>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
-    pub name: String,
     pub shape: Id,
     pub required: bool,
 }
@@ -65,6 +60,7 @@ impl Shape {
             types,
             words: None,
             constants: None,
+            keys: Names::default(),
             fields: Vec::new(),
             rest: Some(ANY),
             is_open: false,
@@ -73,51 +69,27 @@ impl Shape {
             branches: Vec::new(),
             #[cfg(feature = "schema")]
             pointer: String::new(),
-            exact: HashMap::default(),
-            loose: HashMap::default(),
         }
     }
 
     /// The field of this name, which is added if it is new.
     pub fn field_mut(&mut self, name: &str) -> &mut Field {
-        let next = self.fields.len();
-        let index = *self.exact.entry(name.into()).or_insert(next);
-        if index == next {
-            self.fields.push(Field { name: name.into(), shape: ANY, required: false });
-            self.loose
-                .entry(plain_name(name).collect())
-                .and_modify(|index| *index = None)
-                .or_insert(Some(next));
+        let index = self.keys.add(name);
+        if index == self.fields.len() {
+            self.fields.push(Field { shape: ANY, required: false });
         }
         &mut self.fields[index]
     }
 
-    #[inline]
-    pub fn exact_field(&self, name: &str) -> Option<usize> {
-        self.exact.get(name).copied()
-    }
-
-    /// The one field whose name differs from `name` only in case, spaces or underscores.
-    pub fn loose_field(&self, name: &str) -> Option<usize> {
-        if self.fields.is_empty() {
-            return None;
-        }
-        self.loose.get(&plain_name(name).collect::<String>()).copied().flatten()
-    }
-
     /// The field that a key stands for, spelt exactly or loosely.
-    pub fn field_index(&self, key: &str) -> Option<usize> {
-        self.exact_field(key).or_else(|| self.loose_field(key))
-    }
-
     pub fn field(&self, key: &str) -> Option<&Field> {
-        self.field_index(key).map(|index| &self.fields[index])
+        self.keys.find(key).map(|index| &self.fields[index])
     }
 
     /// How many required fields no key of `object` stands for.
     pub fn missing_keys(&self, object: Value<'_>) -> usize {
         let mut missing: Vec<bool> = self.fields.iter().map(|field| field.required).collect();
-        for index in object.members().filter_map(|(key, _)| self.field_index(key)) {
+        for index in object.members().filter_map(|(key, _)| self.keys.find(key)) {
             missing[index] = false;
         }
         missing.into_iter().filter(|&is_missing| is_missing).count()
@@ -297,9 +269,9 @@ impl<'a> Guide<'a> {
     #[cfg(feature = "schema")]
     pub fn distance_to(self, value: Value<'_>) -> usize {
         let is_off = |&(key, member): &(&str, Value<'_>)| {
-            let words = self.exact_field(key).map(|index| self.to(self.fields[index].shape));
+            let words = self.keys.exact(key).map(|index| self.to(self.fields[index].shape));
             let choice = words.as_ref().and_then(|shape| shape.words.as_ref()).zip(member.as_str());
-            choice.is_some_and(|(words, text)| !words.iter().any(|word| word == text))
+            choice.is_some_and(|(words, text)| words.exact(text).is_none())
         };
         self.missing_keys(value) + value.members().filter(is_off).count()
     }

@@ -72,7 +72,7 @@ pub(super) fn shapes<T: DeserializeOwned>() -> Shapes {
             Request::Enum(names) => {
                 (shape.types, shape.words) = (
                     types::STRING | types::OBJECT,
-                    Some(names.iter().map(|&name| name.into()).collect()),
+                    Some(Box::new(names.iter().copied().collect())),
                 );
             }
         }

@@ -20,6 +20,9 @@ const MOST_FAULTS: usize = 5;
 /// Errors are gathered from no deeper than this: each level of unions multiplies their number.
 const MOST_LEVELS: usize = 5;
 
+/// Nor from a value with more nodes than this, if the fault is in one part: an error takes a kilobyte.
+const MOST_NODES: usize = 4096;
+
 pub(super) struct Validator {
     source: Json,
     whole: jsonschema::Validator<OnTape>,
@@ -59,14 +62,15 @@ impl Validator {
         parts.as_ref().filter(|_| !part.pointer.is_empty())?.get(&format!("#{}", part.pointer))
     }
 
-    /// Follows a fault down from `value` until what is left is shallow. Adds the steps to `path`.
+    /// Follows a fault down from `value` until what is left is small. Adds the steps to `path`.
     fn narrow<'v, 'g>(
         &self,
         mut value: Value<'v>,
         mut part: Guide<'g>,
         path: &mut String,
     ) -> (Value<'v>, Guide<'g>) {
-        while value.depth() > MOST_LEVELS {
+        let is_large = |value: Value<'_>| value.node().size() > MOST_NODES;
+        while is_large(value) || value.depth() > MOST_LEVELS {
             let branches =
                 part.alternatives(types::ALL).filter(|branch| branch.allows_tag(value.tag()));
             part = branches.min_by_key(|branch| branch.distance_to(value)).unwrap_or(part);
@@ -77,7 +81,7 @@ impl Validator {
             let members =
                 value.members().map(|(key, member)| (key.to_owned(), member, part.member(key)));
             let is_at_fault = |(_, child, part): &(_, Value<'_>, _)| {
-                child.node().is_container() && !self.accepts(*child, *part)
+                (is_large(value) || child.node().is_container()) && !self.accepts(*child, *part)
             };
             let Some((step, child, child_part)) = items.chain(members).find(is_at_fault) else {
                 break;

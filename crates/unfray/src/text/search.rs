@@ -117,6 +117,14 @@ pub(crate) fn past_letters(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| !is_letter(chunk), |byte| !byte.is_ascii_alphabetic())
 }
 
+/// The next bracket, brace or parenthesis.
+#[inline(always)]
+pub(crate) fn bracket(bytes: &[u8], at: usize) -> usize {
+    const ALL: [u8; 6] = *b"[]{}()";
+    let any = |chunk| ALL.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte));
+    find(bytes, at, any, |byte| ALL.contains(&byte))
+}
+
 /// The next byte that is not a digit.
 #[inline(always)]
 pub(crate) fn past_digits(bytes: &[u8], at: usize) -> usize {

@@ -7,6 +7,7 @@ use super::{Run, wants_text};
 use crate::Rule;
 use crate::error::excerpt;
 use crate::json::Ending;
+use crate::schema::names::Names;
 use crate::schema::shape::{Id, types};
 use crate::tape::Tag;
 use crate::text::{Input, Step, number, search};
@@ -142,8 +143,8 @@ impl Run<'_, '_> {
     pub(super) fn is_hash_text(&self, at: usize, shape: Id) -> bool {
         !self.reader.setting.strict
             && self.shape_for(shape, types::STRING).is_some_and(|shape| {
-                let has_hash = |words: &Vec<String>| words.iter().any(|word| word.contains('#'));
-                wants_text(shape) && shape.words.as_ref().is_none_or(has_hash)
+                let has_hash = |words: &Names| words.all().iter().any(|word| word.contains('#'));
+                wants_text(shape) && shape.words.as_deref().is_none_or(has_hash)
             })
             && !line::is_gap(self.input, at + 1)
     }
