@@ -34,7 +34,7 @@ impl<'a> Choice<'_, 'a> {
             if self.extractor.all { self.report_all(&tape)? } else { self.report_one(tape)? };
         let repairs = &mut report.tape.0.repairs;
         if !repairs.is_sorted() {
-            repairs.sort();
+            repairs.sort_unstable();
         }
         match lack {
             Some(lack) if !self.extractor.partial => {
@@ -151,7 +151,7 @@ impl<'a> Choice<'_, 'a> {
                 break;
             }
             match tried.result {
-                Ok(verdict) if verdict.accepted && self.wanted.is_some() => {
+                Ok(verdict) if verdict.accepted && cfg!(feature = "fit") && self.wanted.is_some() => {
                     return self.confirm(tape, &standings, index, verdict);
                 }
                 Ok(verdict) if verdict.accepted => return Ok((index, verdict)),

@@ -1,5 +1,5 @@
 //! Searches that are inlined into the readers' loops. Most strings and lines are shorter than the
-//! call into `memchr` is long.
+//! call into `memchr` is long. A build without `fit` counts bytes, and so calls them.
 
 use wide::u8x16;
 
@@ -32,7 +32,7 @@ fn is_within(chunk: u8x16, least: u8, most: u8) -> u8x16 {
 }
 
 /// The next `quote`, backslash or control character.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn string_stop(bytes: &[u8], at: usize, quote: u8) -> usize {
     find(
         bytes,
@@ -68,7 +68,7 @@ pub(crate) fn past_escapes(bytes: &[u8], mut at: usize, quote: u8, past_quotes: 
 }
 
 /// The next of three bytes.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn any_of(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
     find(
         bytes,
@@ -79,13 +79,13 @@ pub(crate) fn any_of(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
 }
 
 /// The next `wanted` byte.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn next(bytes: &[u8], at: usize, wanted: u8) -> usize {
     find(bytes, at, |chunk| is(chunk, wanted), |byte| byte == wanted)
 }
 
 /// The offset of each `wanted` byte.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn all(bytes: &[u8], wanted: u8) -> impl Iterator<Item = usize> {
     let found = move |from| Some(next(bytes, from, wanted)).filter(|&at| at < bytes.len());
     std::iter::successors(found(0), move |at| found(at + 1))
@@ -105,20 +105,20 @@ pub(crate) fn pairs(bytes: &[u8], [first, second]: [u8; 2]) -> impl Iterator<Ite
     std::iter::successors(found(0), move |at| found(at + 1))
 }
 
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn line_feed(bytes: &[u8], at: usize) -> usize {
     next(bytes, at, b'\n')
 }
 
 /// The next byte that is not an ASCII letter.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn past_letters(bytes: &[u8], at: usize) -> usize {
     let is_letter = |chunk| is_within(chunk | u8x16::splat(0x20), b'a', b'z');
     find(bytes, at, |chunk| !is_letter(chunk), |byte| !byte.is_ascii_alphabetic())
 }
 
 /// The next bracket, brace or parenthesis.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn bracket(bytes: &[u8], at: usize) -> usize {
     const ALL: [u8; 6] = *b"[]{}()";
     let any = |chunk| ALL.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte));
@@ -126,14 +126,14 @@ pub(crate) fn bracket(bytes: &[u8], at: usize) -> usize {
 }
 
 /// The next byte that is not a digit.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn past_digits(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| !is_within(chunk, b'0', b'9'), |byte| !byte.is_ascii_digit())
 }
 
 /// The next byte that HTML needs escaped.
 #[cfg(feature = "transcript")]
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn html_special(bytes: &[u8], at: usize) -> usize {
     find(
         bytes,
@@ -144,7 +144,7 @@ pub(crate) fn html_special(bytes: &[u8], at: usize) -> usize {
 }
 
 /// The next byte that is not a space.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn past_spaces(bytes: &[u8], at: usize) -> usize {
     find(bytes, at, |chunk| !is(chunk, b' '), |byte| byte != b' ')
 }
@@ -160,7 +160,7 @@ fn past_indent(bytes: &[u8], mut at: usize) -> usize {
 }
 
 /// The next byte that is not JSON's white space.
-#[inline(always)]
+#[cfg_attr(feature = "fit", inline(always))]
 pub(crate) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
     loop {
         match bytes.get(at) {

@@ -248,7 +248,7 @@ impl Run<'_, '_> {
         } else if self.is_boundary(line) {
             return !self.is_text_like_boundary(block, line);
         } else if input.byte(line.content) == b'#' {
-            let is_text = self.guide.is_some()
+            let is_text = self.is_guided()
                 && !setting.strict
                 && input.byte(line.content + 1).is_ascii_alphanumeric();
             return !is_text && self.is_comment_after_block(block, line);
@@ -330,6 +330,6 @@ impl Run<'_, '_> {
             && (below.column() > block.parent
                 && block.margin.is_some_and(|margin| below.spaces >= margin)
                 || !self.ends_block(block, below));
-        !goes_on && (!block.is_unindented || self.guide.is_none())
+        !goes_on && (!block.is_unindented || !self.is_guided())
     }
 }

@@ -9,7 +9,7 @@ use crate::json::peek;
 
 impl Run<'_, '_> {
     fn heeds_elisions(&self) -> bool {
-        self.guide.is_some() && !self.reader.setting.strict
+        self.is_guided() && !self.reader.setting.strict
     }
 
     /// Whether `line` is `- ...` or an indented `...`.

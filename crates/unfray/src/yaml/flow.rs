@@ -229,7 +229,7 @@ impl Run<'_, '_> {
             && (input.is_line_end(at)
                 || input.byte(at) == b'#'
                     && (below.is_some() || at > from)
-                    && (line::is_gap(input, at + 1) || self.guide.is_none() || below.is_some()))
+                    && (line::is_gap(input, at + 1) || !self.is_guided() || below.is_some()))
         {
             let line = Line::at(input, line::next(input, at));
             (at, below) = (line.content, Some(line));

@@ -25,7 +25,7 @@ impl Run<'_, '_> {
         match exact {
             Some(depth)
                 if is_plain
-                    && (depth + 1 == frames.len() || self.guide.is_none())
+                    && (depth + 1 == frames.len() || !self.is_guided())
                     && (depth > 0 || !self.reader.setting.among_prose) =>
             {
                 self.enter_at(depth, line, token)
@@ -142,7 +142,7 @@ impl Run<'_, '_> {
                     .frames
                     .iter()
                     .any(|frame| !frame.is_list && frame.indent == line.column())
-                    && self.guide.is_none()
+                    && !self.is_guided()
                     || is_known(&key) =>
             {
                 token
@@ -151,7 +151,7 @@ impl Run<'_, '_> {
                 .or_else(|| {
                     line::cramped_key(self.input, line.content)
                         .filter(is_known)
-                        .filter(|_| matches!(token, Token::Other) || self.guide.is_some())
+                        .filter(|_| matches!(token, Token::Other) || self.is_guided())
                         .map(Token::Key)
                 })
                 .unwrap_or(token),
@@ -297,7 +297,7 @@ impl Run<'_, '_> {
             }
             (_, None) => {
                 set_apart && line.column() <= root.indent
-                    || self.guide.is_some() && line.column() == 0
+                    || self.is_guided() && line.column() == 0
             }
         }
     }
@@ -305,7 +305,7 @@ impl Run<'_, '_> {
     /// Whether, soon after `line`, a key comes that the root still awaits.
     pub(super) fn keys_follow(&self, mut line: Line) -> bool {
         let input = self.input;
-        let Some(root) = self.reader.frames.first().filter(|_| self.guide.is_some()) else {
+        let Some(root) = self.reader.frames.first().filter(|_| self.is_guided()) else {
             return false;
         };
         for _ in 0..MOST_STRAY_LINES {

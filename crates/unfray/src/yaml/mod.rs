@@ -157,6 +157,12 @@ struct Run<'r, 'a> {
 }
 
 impl<'r> Run<'r, '_> {
+    /// Whether there is a schema. The compiler sees that there is none without the feature.
+    #[inline]
+    fn is_guided(&self) -> bool {
+        cfg!(feature = "fit") && self.guide.is_some()
+    }
+
     /// What the schema says at `id`, if it says anything.
     #[inline]
     fn shape(&self, id: Id) -> Option<Guide<'r>> {

@@ -77,7 +77,7 @@ impl Run<'_, '_> {
         while input.byte(stop) != b'#' {
             let below = Line::first_filled(input, next);
             let is_outdented = below.spaces as isize <= self.reader.slot.parent;
-            if is_outdented && self.guide.is_none() || !self.continues_plain(below, is_outdented) {
+            if is_outdented && !self.is_guided() || !self.continues_plain(below, is_outdented) {
                 break;
             }
             (end, stop) = self.plain_line(below.content);

@@ -66,7 +66,7 @@ impl Run<'_, '_> {
     fn first_entry(&self, at: usize, column: isize) -> Option<Token> {
         let (input, shape) = (self.input, self.reader.slot.shape);
         let token = line::token(input, at);
-        if self.guide.is_none() {
+        if !self.is_guided() {
             return matches!(token, Token::Key(_) | Token::Dash { .. } | Token::ExplicitKey)
                 .then_some(token);
         }
