@@ -189,3 +189,10 @@ fn a_path_may_be_written_as_errors_write_it_and_must_lead_to_a_list() {
         assert!(extractor.stream().items(path).is_err(), "{path}");
     }
 }
+
+#[test]
+fn a_mapping_whose_first_key_is_refused_counts_as_growth() {
+    for key in ["*unknown ", "\u{a0}a"] {
+        check_stream(&Extractor::new(), &format!("```yaml\n- a: c\n- {key}: b\n  d: e\n```"), &[1]);
+    }
+}

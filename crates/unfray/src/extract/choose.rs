@@ -151,7 +151,9 @@ impl<'a> Choice<'_, 'a> {
                 break;
             }
             match tried.result {
-                Ok(verdict) if verdict.accepted && cfg!(feature = "fit") && self.wanted.is_some() => {
+                Ok(verdict)
+                    if verdict.accepted && cfg!(feature = "fit") && self.wanted.is_some() =>
+                {
                     return self.confirm(tape, &standings, index, verdict);
                 }
                 Ok(verdict) if verdict.accepted => return Ok((index, verdict)),

@@ -26,7 +26,9 @@ impl Locator {
 
     /// Whether the tape's last node is a key.
     pub fn owes_value(&self, tape: &Tape) -> bool {
+        // A mapping whose first key was refused is still empty.
         tape.in_object()
+            && !tape.top_is_empty()
             && match &self.state {
                 State::Json(reading) => reading.parser.awaits_value(),
                 State::Yaml(reading) => reading.reader.awaits_value(),

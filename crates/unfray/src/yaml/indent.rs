@@ -296,8 +296,7 @@ impl Run<'_, '_> {
                     || line.column() <= root.indent && !self.is_cut_at(input.line_end(line.content))
             }
             (_, None) => {
-                set_apart && line.column() <= root.indent
-                    || self.is_guided() && line.column() == 0
+                set_apart && line.column() <= root.indent || self.is_guided() && line.column() == 0
             }
         }
     }
