@@ -31,7 +31,8 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn load(&self) -> Result<Document, Failure> {
+    /// The document, which is never freed: the command ends with it, and freeing takes time.
+    pub fn load(&self) -> Result<&'static Document, Failure> {
         let profile = match &self.profile {
             None => Profile::default(),
             Some(name) => match name.to_str().and_then(Profile::built_in) {
@@ -40,7 +41,7 @@ impl Source {
                     .map_err(|error| misuse(name, error))?,
             },
         };
-        Ok(Document::with_profile(&read_bytes(&self.path)?, &profile)?)
+        Ok(Box::leak(Document::with_profile(&read_bytes(&self.path)?, &profile)?.into()))
     }
 
     /// Writes a file, unless that would destroy the document.

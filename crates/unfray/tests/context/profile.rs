@@ -66,6 +66,18 @@ fn a_template_cannot_run_for_ever_or_use_an_unknown_name() {
 }
 
 #[test]
+fn a_template_cannot_overflow_the_stack() {
+    let with = |template: String| Profile::parse(&edited(BOARD, "{{ noun }}", &template));
+    let sum = |count| format!("{{{{1{}}}}}", "+1".repeat(count));
+    let branches = |count| format!("{{% if 0 %}}{}{{% endif %}}", "{% elif 0 %}".repeat(count));
+    assert_refused(with(sum(100_000)), ErrorKind::Limit, "1000 bytes");
+    assert_refused(with(branches(100_000)), ErrorKind::Limit, "100 elifs");
+    let live =
+        Live::new(|_| {}).with(with(branches(100) + &"words ".repeat(9999) + &sum(499)).unwrap());
+    assert!(live.document().assemble(&Request::new("")).unwrap().text.contains("words 500s."));
+}
+
+#[test]
 fn a_yaml_profile_reads_alike_however_it_was_saved() {
     let yaml = "# Notes\nversion: 1\nelements:\n  note: {}\nprompt:\n  system: |\n    Answer as in:\n    ```yaml\n    a: 1\n    ```\n    <think> C:\\new\n";
     for text in [

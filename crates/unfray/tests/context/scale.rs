@@ -198,10 +198,10 @@ fn a_long_text_with_marks_takes_many_edits() {
     let live = Live::new(|txn| {
         let body = txn.get_or_insert_text("body");
         body.push(txn, &many(|n| format!("🔩 old {n} ")).collect::<String>());
-        body.format(txn, 3, 90_000, [("bold".into(), true.into())].into());
+        body.format(txn, 3, 90_000, [("link".into(), "long ".repeat(MANY).into())].into());
     });
     let view = live.view(None);
-    let reply = view.xml().replace(" old", " new");
+    let reply = view.xml().replace("0 🔩 old", "0 🔩 new");
     live.apply(&reply, &view);
     assert_eq!(live.view(None).xml(), reply);
 }

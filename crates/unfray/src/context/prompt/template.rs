@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Part;
 use crate::context::{Profile, invalid, list_some};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Each part and its default template. What changes least comes first, so that providers can cache.
 const PARTS: [(&str, &str); 7] = [
@@ -21,6 +21,10 @@ const PARTS: [(&str, &str); 7] = [
 
 /// Ample for a loop over any build state, and soon spent by one that never ends.
 const FUEL: u64 = 10_000_000;
+
+/// minijinja recurses without a limit along a chain of operators, and along one of `elif`s.
+const LONGEST_TAG: usize = 1000;
+const MOST_ELIFS: usize = 100;
 
 /// What a template may use. A value is written as it is, and never read as a template itself.
 #[derive(Default, Serialize)]
@@ -50,6 +54,7 @@ impl<'a> Templates<'a> {
                 "the profile's prompt has no part {unknown:?}; the parts are {parts}"
             )));
         }
+        own.iter().try_for_each(|(name, source)| check_chains(name, source))?;
         let mut environment = Environment::new();
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build();
         environment.set_syntax(syntax.map_err(faulty)?);
@@ -79,6 +84,20 @@ impl<'a> Templates<'a> {
         }
         Ok(parts)
     }
+}
+
+fn check_chains(name: &str, source: &str) -> Result<()> {
+    let tags = |open, close| {
+        source.split(open).skip(1).filter_map(move |rest| Some(rest.split_once(close)?.0))
+    };
+    let is_long = tags("{{", "}}").chain(tags("{%", "%}")).any(|tag: &str| tag.len() > LONGEST_TAG);
+    if is_long || tags("{%", "%}").filter(|tag| tag.contains("elif")).count() > MOST_ELIFS {
+        let message = format!(
+            "the profile's prompt {name:?} has a tag of over {LONGEST_TAG} bytes, or over {MOST_ELIFS} elifs"
+        );
+        return Err(Error::new(ErrorKind::Limit, message));
+    }
+    Ok(())
 }
 
 fn faulty(error: minijinja::Error) -> Error {

@@ -30,7 +30,7 @@ impl<'a> Atom<'a> {
     }
 
     /// What a model sees of the content. Only words can start with a letter.
-    fn look(&self) -> Cow<'a, str> {
+    pub fn look(&self) -> Cow<'a, str> {
         match &self.content {
             Content::Word(word) => xml::as_shown(word),
             Content::Embed(value) => format!("\0{}", value.json()).into(),
@@ -48,10 +48,6 @@ impl<'a> Atom<'a> {
             Content::Embed(_) => Some((self.look(), None)),
             Content::Word(_) | Content::Gap => None,
         }
-    }
-
-    pub fn look_with_marks(&self) -> (Cow<'a, str>, String) {
-        (self.look(), self.marks.iter().map(|(name, value)| xml::mark_tag(name, value)).collect())
     }
 }
 

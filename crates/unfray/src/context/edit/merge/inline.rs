@@ -13,7 +13,19 @@ use crate::context::tree::{Child, Element, Home, Shape, Value};
 use crate::context::{invalid, xml};
 
 fn differences(old: &[Atom], new: &[Atom]) -> Vec<Hunk> {
-    hunks(old.iter().map(Atom::look_with_marks), new.iter().map(Atom::look_with_marks))
+    // Marks can be long, so those of a run are spelt once, and its words get a number for them.
+    let mut numbers = HashMap::<String, usize>::new();
+    let [old, new] = [old, new].map(|atoms| {
+        let mut looks = Vec::with_capacity(atoms.len());
+        for run in atoms.chunk_by(|a, b| std::ptr::eq(&*a.marks, &*b.marks)) {
+            let tags = run[0].marks.iter().map(|(name, value)| xml::mark_tag(name, value));
+            let unused = numbers.len();
+            let number = *numbers.entry(tags.collect()).or_insert(unused);
+            looks.extend(run.iter().map(|atom| (atom.look(), number)));
+        }
+        looks
+    });
+    hunks(old, new)
 }
 
 impl Merger<'_> {
