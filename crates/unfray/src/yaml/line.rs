@@ -2,6 +2,9 @@
 
 use crate::text::{Input, search};
 
+/// Text copied from a web page may have this after a colon or a dash.
+const NO_BREAK_SPACE: &str = "\u{a0}";
+
 /// The start of a line.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line {
@@ -129,6 +132,9 @@ pub(crate) fn token(input: &Input<'_>, at: usize) -> Token {
     let key = match input.byte(at) {
         byte if byte.is_ascii_alphanumeric() => plain_key(input, at),
         b'-' | b'*' if is_gap(input, at + 1) => return Token::Dash { after: at + 1 },
+        b'-' if input.has(at + 1, NO_BREAK_SPACE) => {
+            return Token::Dash { after: at + 1 + NO_BREAK_SPACE.len() };
+        }
         b'?' if is_gap(input, at + 1) => return Token::ExplicitKey,
         b':' if is_gap(input, at + 1) => return Token::ExplicitValue,
         _ => adorned_key(input, at),
@@ -144,6 +150,10 @@ fn plain_key(input: &Input<'_>, start: usize) -> Option<Key> {
         at = search::any_of(bytes, at, *b":\n#");
         match input.byte(at) {
             b':' if is_gap(input, at + 1) => break,
+            b':' if input.has(at + 1, NO_BREAK_SPACE) => {
+                let after = at + 1 + NO_BREAK_SPACE.len();
+                return Some(Key { start, end: at, after, is_plain: false });
+            }
             b'#' if at == start || matches!(bytes[at - 1], b' ' | b'\t') => return None,
             b':' | b'#' => at += 1,
             _ => return None,
@@ -199,7 +209,8 @@ fn adorned_key(input: &Input<'_>, at: usize) -> Option<Key> {
         b'*' => colon_after(start, name_end(input, start), name_end(input, start)),
         b'[' | b'{' | b'|' | b'>' => None,
         byte => plain_key(input, start).map(|key| Key {
-            is_plain: start == at
+            is_plain: key.is_plain
+                && start == at
                 && !matches!(byte, b'@' | b'`' | b'%' | b',' | b'&' | b'!')
                 && !input.char(at).is_whitespace(),
             ..key
