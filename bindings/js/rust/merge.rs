@@ -60,14 +60,24 @@ pub fn open_at_end(text: &str, format: &str) -> Result<JsValue> {
     Ok(values::serialize(&opens(&core::open_at_end(text, format_of(format)?), text)))
 }
 
-/// Merges `chunks`, of which those that `are_responses` marks are JSON.
+#[wasm_bindgen]
+extern "C" {
+    /// Copies a `Uint8Array` into the module: `Object` gives it back, and the glue does the rest.
+    #[wasm_bindgen(js_name = Object)]
+    fn copy_in(bytes: &JsValue) -> Vec<u8>;
+}
+
+/// Merges `chunks` of UTF-8, of which those that `are_responses` marks are JSON.
 #[wasm_bindgen]
 pub fn merge(
-    chunks: Vec<String>,
+    chunks: Vec<JsValue>,
     are_responses: &[u8],
     format: &str,
     finish: Option<String>,
 ) -> Result<Outcome> {
+    let chunks =
+        chunks.iter().map(|bytes| String::from_utf8(copy_in(bytes)).map_err(errors::misuse));
+    let chunks = chunks.collect::<Result<Vec<_>>>()?;
     let chunks =
         chunks.iter().zip(are_responses).map(|(text, &marked)| chunk_of(text, marked != 0));
     let chunks = chunks.collect::<Result<Vec<_>>>()?;

@@ -2,6 +2,8 @@
 
 import * as engine from "#wasm/main";
 import { expectString } from "./errors.js";
+import { Halves } from "./halves.js";
+import { only, reasonIn } from "./options.js";
 import { type Infer, type Prepared, prepare, type Schema } from "./schema.js";
 import { stringify } from "./values.js";
 
@@ -84,6 +86,13 @@ function encode(chunk: Chunk): string {
   return isResponse(chunk) ? stringify(chunk) : expectString(chunk ?? "", "a chunk");
 }
 
+const encoder = new TextEncoder();
+
+/** A string would be copied into the module a character at a time. */
+function toBytes(text: string): Uint8Array {
+  return encoder.encode(text);
+}
+
 /** What `read` takes out of `outcome`, which is then freed. */
 function consume<T>(outcome: engine.Outcome, read: (outcome: engine.Outcome) => T): T {
   try {
@@ -113,23 +122,24 @@ function readMerged<T>(outcome: engine.Outcome, getValue: () => unknown): Merged
 /** Joins a cut reply with its continuations, given in order. */
 export function merge<S extends Schema>(
   chunks: Iterable<Chunk>,
-  { format = "auto", schema, finishReason }: MergeOptions<S> = {},
+  options?: MergeOptions<S>,
 ): Merged<Infer<S>> {
+  const names = ["format", "schema", "finishReason"];
+  const { format = "auto", schema, finishReason } = only(names, options);
   if (typeof chunks === "string") throw new TypeError("chunks must be a list, not one string");
   const list = [...chunks];
   const [texts, marks] = [list.map(encode), Uint8Array.from(list, (it) => Number(isResponse(it)))];
   const prepared = schema == null ? undefined : prepare(schema);
-  const run = () => engine.merge(texts, marks, expectString(format, "the format"), finishReason);
+  expectString(format, "the format");
+  const run = () => engine.merge(texts.map(toBytes), marks, format, finishReason);
   // Merging again for the value costs less than building it, and nothing stays in WebAssembly.
   const getValue = () => consume(run(), (outcome) => readValue(outcome, prepared));
   return consume(run(), (outcome) => readMerged(outcome, getValue));
 }
 
 /** What is unfinished at the end of `text`, outermost first. Empty if the text looks whole. */
-export function openAtEnd(
-  text: string,
-  { format = "auto" }: Pick<MergeOptions, "format"> = {},
-): Open[] {
+export function openAtEnd(text: string, options?: Pick<MergeOptions, "format">): Open[] {
+  const { format = "auto" } = only(["format"], options);
   return engine.openAtEnd(expectString(text, "the text"), expectString(format, "the format"));
 }
 
@@ -137,26 +147,24 @@ export function openAtEnd(
 export class Merger<S extends Schema = Schema> {
   #core: engine.Merger | undefined;
   readonly #schema: Prepared | undefined;
-  /** The first half of a character that a delta ended in. */
-  #half = "";
+  #halves = new Halves();
 
-  constructor({ format = "auto", schema }: Omit<MergeOptions<S>, "finishReason"> = {}) {
+  constructor(options?: Omit<MergeOptions<S>, "finishReason">) {
+    const { format = "auto", schema } = only(["format", "schema"], options);
     this.#schema = schema == null ? undefined : prepare(schema);
     this.#core = new engine.Merger(expectString(format, "the format"));
   }
 
   /** Adds a whole chunk, or the last delta of the chunk in progress. */
   push(chunk: Chunk): Edit {
-    const text = isResponse(chunk) ? encode(chunk) : this.#half + encode(chunk);
-    this.#half = "";
+    const text = isResponse(chunk) ? encode(chunk) : this.#halves.rest + encode(chunk);
+    this.#halves = new Halves();
     return new Edit(this.#live.push(text, isResponse(chunk)));
   }
 
   /** Adds a delta to the chunk in progress. */
   feed(delta: string | null | undefined): Edit {
-    const text = this.#half + expectString(delta ?? "", "a delta");
-    this.#half = /[\ud800-\udbff]/.test(text.slice(-1)) ? text.slice(-1) : "";
-    return new Edit(this.#live.feed(this.#half ? text.slice(0, -1) : text));
+    return new Edit(this.#live.feed(this.#halves.join(expectString(delta ?? "", "a delta"))));
   }
 
   /** Ends the chunk in progress: the next delta starts a continuation. */
@@ -180,7 +188,8 @@ export class Merger<S extends Schema = Schema> {
   }
 
   /** Ends the reply. Gives the edit that shows what was still held back, and the result. */
-  finish({ finishReason }: Pick<MergeOptions, "finishReason"> = {}): [Edit, Merged<Infer<S>>] {
+  finish(ending?: Pick<MergeOptions, "finishReason"> | string): [Edit, Merged<Infer<S>>] {
+    const finishReason = reasonIn(ending);
     const core = this.#live;
     this.#core = undefined;
     return consume(core.finish(finishReason), (outcome) => {

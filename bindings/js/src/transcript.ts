@@ -3,9 +3,13 @@
 import * as engine from "#wasm/main";
 import { expectString } from "./errors.js";
 import { type DisplayOptions, type Limits, limitsJson } from "./limits.js";
+import { only } from "./options.js";
 import { stringify } from "./values.js";
 
 export type { Limits };
+
+const LIMITS = ["promptLines", "responseLines", "headLines", "tailLines", "interruptLines"];
+const OPTIONS = ["fragment", "title", "abridge", "highlight", "remoteImages", ...LIMITS];
 
 /** One prompt and the reply to it. A field that its block leaves out is empty. */
 export interface Version {
@@ -32,16 +36,18 @@ export function parse(markdown: string): Block[] {
 }
 
 /** `text` with a line such as `*... (3 more lines)*` in place of each run of hidden lines. */
-export function abridge(text: string, field: "prompt" | "response", limits: Limits = {}): string {
+export function abridge(text: string, field: "prompt" | "response", limits?: Limits): string {
   expectString(field, "field");
-  return engine.transcriptAbridge(expectString(text, "text"), field, limitsJson(limits));
+  const given = limitsJson(only(LIMITS, limits));
+  return engine.transcriptAbridge(expectString(text, "text"), field, given);
 }
 
 /**
  * A document as one self-contained HTML page, in which raw HTML stays text.
  * Throws a `LimitError` past 16 MiB.
  */
-export function render(markdown: string, options: RenderOptions = {}): string {
+export function render(markdown: string, given?: RenderOptions): string {
+  const options = only(OPTIONS, given);
   const { fragment = false, title, highlight = true } = options;
   return engine.transcriptRender(
     expectString(markdown, "markdown"),

@@ -70,3 +70,8 @@ test("names wrong use", () => {
   merger.finish();
   assert.throws(() => merger.feed("more"), /finished/);
 });
+
+test("an option that is not known is refused", () => {
+  assert.throws(() => merge(["[1"], "json"), /options must be an object/);
+  assert.throws(() => merge(["[1"], { finish_reason: "length" }), /no option finish_reason/);
+});

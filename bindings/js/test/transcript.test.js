@@ -62,3 +62,8 @@ test("what is written comes back", () => {
   assert.throws(() => transcript.addVersion(notes, 1, first), NotFoundError);
   assert.throws(() => transcript.write({ reply: "lost" }), /unknown field `reply`/);
 });
+
+test("an unknown option and too long a document are refused", () => {
+  assert.throws(() => transcript.render("", { prompt_lines: 1 }), /no option prompt_lines/);
+  assert.throws(() => transcript.render("a".repeat(2 ** 24 + 1)), { kind: "limit" });
+});

@@ -73,3 +73,8 @@ def test_what_is_written_comes_back():
     assert transcript.parse(notes) == [{"line": 5, "versions": [first, second]}]
     with pytest.raises(unfray.NotFoundError, match="line 1"):
         transcript.add_version(notes, 1, "again")
+
+
+def test_too_long_a_document_is_refused():
+    with pytest.raises(unfray.LimitError, match="16 MiB"):
+        transcript.render("a" * (2**24 + 1))
