@@ -10,7 +10,7 @@ use unfray::provider::{Body, Image, Message, Response, Usage};
 use unfray::{Repair, Report};
 
 use crate::live::LiveValue;
-use crate::response::Object as Tree;
+use crate::response::{Longest, Object as Tree};
 use crate::schema::{self, Schema};
 use crate::text::{Half, Indexer, utf8};
 use crate::values;
@@ -26,6 +26,8 @@ pub struct Exchange {
     /// `None` once it has finished.
     core: Option<core::Exchange>,
     schema: Option<Py<Schema>>,
+    /// The caller's own string, which is the answer's text if the last response held all of that.
+    received: Option<Py<PyString>>,
     half: Half,
     live: LiveValue,
 }
@@ -63,7 +65,13 @@ impl Exchange {
         }
         let mut core = ask.start().map_err(misuse)?;
         keys.iter().for_each(|key| core.conceal(key));
-        Ok(Self { core: Some(core), schema, half: Half::default(), live: LiveValue::default() })
+        Ok(Self {
+            core: Some(core),
+            schema,
+            received: None,
+            half: Half::default(),
+            live: LiveValue::default(),
+        })
     }
 
     /// The `Answer`, once there is a whole one. A value that the caller's type refuses is asked for
@@ -81,7 +89,14 @@ impl Exchange {
         {
             Ok(data) => {
                 let (value, repairs) = data.unzip();
-                python_answer(py, answer, value, &repairs.unwrap_or_default()).map(Some)
+                python_answer(
+                    py,
+                    answer,
+                    value,
+                    &repairs.unwrap_or_default(),
+                    self.received.as_ref(),
+                )
+                .map(Some)
             }
             Err(error) if error.is_instance_of::<PyValueError>(py) => {
                 core.reject(&error.value(py).to_string());
@@ -104,8 +119,11 @@ impl Exchange {
 
     /// Takes a whole response, and tells whether it was one.
     fn receive(&mut self, response: Object<'_>) -> PyResult<bool> {
+        let longest = Longest::default();
+        let read = Response::read(&Tree::new(response).noting(&longest));
+        self.received = longest.take().map(Bound::unbind);
         let core = self.core()?;
-        Ok(Response::read(&Tree::new(response)).map(|it| core.receive(it)).is_some())
+        Ok(read.map(|it| core.receive(it)).is_some())
     }
 
     /// Takes a provider's event, and tells whether to read on.
@@ -160,7 +178,7 @@ impl Exchange {
         let is_refused = outcome.is_err();
         let answer = outcome.unwrap_or_else(AskError::into_answer);
         let value = answer.value().and_then(|partial| values::build(py, partial).ok());
-        Ok((python_answer(py, &answer, value, answer.repairs())?, is_refused))
+        Ok((python_answer(py, &answer, value, answer.repairs(), None)?, is_refused))
     }
 }
 
@@ -179,12 +197,16 @@ fn python_answer<'py>(
     answer: &Answer,
     value: Option<Object<'py>>,
     repairs: &[Repair],
+    received: Option<&Py<PyString>>,
 ) -> PyResult<Object<'py>> {
     static MAKE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let tokens = |usage: Usage| (usage.input_tokens, usage.output_tokens);
     let mut indexer = Indexer::new(&answer.text);
     let repairs = repairs.iter().map(|it| (it.rule().name(), indexer.span(it.span())));
-    let text = PyString::new(py, &answer.text);
+    let received = received
+        .map(|it| it.bind(py))
+        .filter(|it| it.is_exact_instance_of::<PyString>() && **it == *answer.text);
+    let text = received.cloned().unwrap_or_else(|| PyString::new(py, &answer.text));
     let rounds = answer.rounds.iter().map(|round| {
         let said =
             if round.text == answer.text { text.clone() } else { PyString::new(py, &round.text) };

@@ -17,6 +17,7 @@ use unfray::{Error, ErrorKind, FinishReason, Report};
 use crate::errors::raise;
 use crate::extract::Extractor;
 use crate::text::utf8;
+use crate::values::without_collecting;
 
 /// The text that a thread takes at a time: about what starting one costs.
 const BLOCK_BYTES: usize = 1 << 16;
@@ -121,23 +122,10 @@ pub fn each<'py>(
             let wait =
                 move || ready.try_recv().ok().or_else(read_a_block).or_else(|| ready.recv().ok());
             let Some((first, outcomes)) = py.detach(wait) else { return PyResult::Ok(()) };
-            without_collecting(py, || store(first, outcomes))?;
+            without_collecting(py, true, || store(first, outcomes))?;
         }
     })?;
     Ok(results)
-}
-
-/// Runs `build` with the cycle collector paused. All that is built is kept, and walking it again and
-/// again would take a quarter of the time.
-fn without_collecting<T>(_attached: Python<'_>, build: impl FnOnce() -> T) -> T {
-    // SAFETY: we are attached to the interpreter.
-    let was_on = unsafe { pyo3::ffi::PyGC_Disable() } == 1;
-    let built = build();
-    if was_on {
-        // SAFETY: as above.
-        unsafe { pyo3::ffi::PyGC_Enable() };
-    }
-    built
 }
 
 /// The items of an iterable. One string or one response in its place is a slip, not a batch.

@@ -21,15 +21,28 @@ pub fn read(object: &Bound<'_, PyAny>) -> PyResult<Response<'static>> {
     })
 }
 
+/// In a response that is mostly the reply, which then need not be decoded again to be given back.
+pub type Longest<'py> = std::cell::Cell<Option<Bound<'py, PyString>>>;
+
 /// A Python object as a tree.
-pub struct Object<'py> {
+pub struct Object<'a, 'py> {
+    longest: Option<&'a Longest<'py>>,
     object: Bound<'py, PyAny>,
     fields: std::cell::OnceCell<[Option<Bound<'py, PyDict>>; 2]>,
 }
 
-impl<'py> Object<'py> {
+impl<'a, 'py> Object<'a, 'py> {
     pub fn new(object: Bound<'py, PyAny>) -> Self {
-        Self { object, fields: std::cell::OnceCell::new() }
+        Self { longest: None, object, fields: std::cell::OnceCell::new() }
+    }
+
+    /// Keeps in `longest` the longest string that is read.
+    pub fn noting(self, longest: &'a Longest<'py>) -> Self {
+        Self { longest: Some(longest), ..self }
+    }
+
+    fn child(&self, object: Bound<'py, PyAny>) -> Self {
+        Self { longest: self.longest, ..Self::new(object) }
     }
 
     /// The dicts that hold the members. Asking a pydantic model for an attribute that it lacks
@@ -45,20 +58,25 @@ impl<'py> Object<'py> {
     }
 }
 
-impl Node<'static> for Object<'_> {
+impl Node<'static> for Object<'_, '_> {
     fn member(&self, key: &'static str) -> Option<Self> {
         let member = self.fields().find_map(|fields| fields.get_item(key).ok()?)?;
-        (!member.is_none()).then(|| Self::new(member))
+        (!member.is_none()).then(|| self.child(member))
     }
 
     fn list(&self) -> impl Iterator<Item = Self> {
         let list = self.object.cast::<PyList>().into_iter().flat_map(|list| list.iter());
         let tuple = self.object.cast::<PyTuple>().into_iter().flat_map(|tuple| tuple.iter());
-        list.chain(tuple).map(Self::new)
+        list.chain(tuple).map(|item| self.child(item))
     }
 
     fn string(&self) -> Option<Cow<'static, str>> {
-        Some(utf8(self.object.cast::<PyString>().ok()?).ok()?.into_owned().into())
+        let string = self.object.cast::<PyString>().ok()?;
+        if let Some(longest) = self.longest {
+            let longer = longest.take().filter(|other| other.len().ok() > string.len().ok());
+            longest.set(longer.or_else(|| Some(string.clone())));
+        }
+        Some(utf8(string).ok()?.into_owned().into())
     }
 
     fn count(&self) -> Option<u64> {

@@ -14,7 +14,7 @@ use unfray::{Data, Value};
 static STRINGS: Mutex<Strings> = Mutex::new(Strings([const { None }; SLOTS]));
 const SLOTS: usize = 2048;
 
-/// Above this many bytes the collector is paused: nothing that we build can be garbage yet.
+/// Above this many bytes, building is worth pausing the collector for.
 const PAUSE_COLLECTOR_BYTES: usize = 1 << 14;
 
 struct Strings([Option<(Fingerprint, Py<PyString>)>; SLOTS]);
@@ -75,14 +75,23 @@ pub fn build_with<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     // The lock is taken only if a finaliser or another thread is building too; then we do without.
     let mut strings = STRINGS.try_lock().ok();
-    // SAFETY: we are attached to the interpreter, and restore the collector before returning.
-    let paused = value.span().len() > PAUSE_COLLECTOR_BYTES && unsafe { ffi::PyGC_Disable() } == 1;
-    let built = Builder { py, floats, strings: strings.as_deref_mut() }.value(value);
+    let mut builder = Builder { py, floats, strings: strings.as_deref_mut() };
+    without_collecting(py, value.span().len() > PAUSE_COLLECTOR_BYTES, || builder.value(value))
+        .map_err(|error| *error)
+}
+
+/// Runs `build`, with the cycle collector paused if `pause`. What is built is no garbage yet, and
+/// walking it again and again would take a quarter of the time.
+#[inline]
+pub fn without_collecting<T>(_attached: Python<'_>, pause: bool, build: impl FnOnce() -> T) -> T {
+    // SAFETY: we are attached to the interpreter.
+    let paused = pause && unsafe { ffi::PyGC_Disable() } == 1;
+    let built = build();
     if paused {
         // SAFETY: as above.
         unsafe { ffi::PyGC_Enable() };
     }
-    built.map_err(|error| *error)
+    built
 }
 
 /// A boxed error keeps the result in registers.

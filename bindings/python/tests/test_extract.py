@@ -2,6 +2,7 @@ import dataclasses
 import datetime
 import enum
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -242,3 +243,15 @@ def test_the_command_is_included():
     done = subprocess.run(command, input="{a: 1}", capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, '{"a":1}\n')
     assert subprocess.run(command, input=b"no", capture_output=True).returncode == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["--report"], ["--stream"], ["--jsonl", "--field", "a"]])
+def test_json_cannot_drive_a_terminal(flags):
+    screen, terminal = pytest.importorskip("pty").openpty()
+    command = [sys.executable, "-m", "unfray", "extract", *flags]
+    reply = '{"a": "[\\"é\x9b31m\x7f\\"]"}\n'
+    subprocess.run(command, input=reply.encode(), stdout=terminal, check=True)
+    os.close(terminal)
+    shown = os.read(screen, 4096).decode()
+    os.close(screen)
+    assert "é\\u009b31m\\u007f" in shown and "\x9b" not in shown

@@ -31,6 +31,7 @@ pub use events::Events;
 pub use finish::Finish;
 pub use message::{Image, Message, Part, Role};
 pub use node::{Body, Node};
+#[cfg(feature = "ask")]
 pub(crate) use response::printable;
 pub use response::{Response, Usage};
 
