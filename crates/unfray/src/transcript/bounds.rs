@@ -2,7 +2,7 @@
 
 use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
 
-/// The longest document that is rendered: 16 MiB. Dense Markdown takes up to 100 times its size to
+/// The longest document that is rendered: 16 MiB. Dense Markdown takes up to 160 times its size to
 /// parse, which must fit in WebAssembly.
 pub const MAX_RENDER_BYTES: usize = 16 << 20;
 
