@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from measure import ROOT, Options, Row, Usage, binary, build_npm_package, usage
 
 YAML, BLOCK = "```yaml\n", ":::ai\nprompt: |\n"
-# The command, then the text: a start, a unit to repeat, and an end.
+# The command, then the text: a start, a unit to repeat, and an end. In a unit, § is its number.
 INPUTS = {
     "open brackets": ("extract", "", "[", ""),
     "quotes": ("extract", "", '"', ""),
@@ -42,6 +42,12 @@ INPUTS = {
         "apply",
         '{"changes": [',
         '{"type": "modify", "featureId": "e1", "attributes": {"distance": "2"}},',
+        "]}",
+    ),
+    "many additions": (
+        "apply",
+        '{"changes": [',
+        '{"type": "add", "feature": {"type": "plane", "id": "new§"}},',
         "]}",
     ),
 }
@@ -102,7 +108,8 @@ def run(options: Options) -> Iterator[Row]:
 
         def attempt(interface: str, name: str, size: int) -> Usage:
             job, start, unit, end = INPUTS[name]
-            file.write_text(start + unit * (size // len(unit)) + end)
+            units = (unit.replace("§", f"{n:06}") for n in range(size // len(unit)))
+            file.write_text(start + "".join(units) + end)
             if interface == "CLI":
                 return usage([command, *arguments.get(job, [job, file])], statuses=(0, 1))
             program = (

@@ -124,12 +124,13 @@ impl Document {
             let response = Response::read(&body.value()).ok_or_else(|| {
                 errors::misuse("the reply must be a string, or a response of OpenAI, Anthropic, Gemini or Ollama")
             })?;
-            (thrown(response.reply())?.to_owned(), response.finish_for_extract())
+            (thrown(response.reply())?.to_owned(), response.finish.map(FinishReason::from))
         } else {
-            (reply.to_owned(), FinishReason::Unknown)
+            (reply.to_owned(), None)
         };
         let view = thrown(view.as_deref().map(View::from_json).transpose())?;
-        let finish = finish_reason.as_deref().map_or(finish, FinishReason::from);
+        let finish =
+            finish.or(finish_reason.as_deref().map(FinishReason::from)).unwrap_or_default();
         thrown(self.0.apply(Reply::new(&text).view(view.as_ref()).finish_reason(finish))).map(Edit)
     }
 }

@@ -123,16 +123,19 @@ impl ContextDocument {
     ) -> PyResult<(Vec<u8>, String)> {
         let py = reply.py();
         let (text, finish) = match reply.cast::<PyString>() {
-            Ok(text) => (utf8(text)?, FinishReason::Unknown),
+            Ok(text) => (utf8(text)?, None),
             Err(_) => {
                 let response = response::read(reply)?;
-                (raised(py, response.reply())?.to_owned().into(), response.finish_for_extract())
+                (
+                    raised(py, response.reply())?.to_owned().into(),
+                    response.finish.map(FinishReason::from),
+                )
             }
         };
         let view = raised(py, view.map(View::from_json).transpose())?;
         let reply = Reply::new(&text)
             .view(view.as_ref())
-            .finish_reason(finish_reason.map_or(finish, FinishReason::from));
+            .finish_reason(finish.or(finish_reason.map(FinishReason::from)).unwrap_or_default());
         let edit = raised(py, py.detach(|| self.0.apply(reply)))?;
         let rest = json!(edit).to_string();
         Ok((edit.update, rest))

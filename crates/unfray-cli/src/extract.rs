@@ -111,7 +111,7 @@ impl Args {
                 }
                 match self.items {
                     Some(_) => Ok(()),
-                    None => io::print(|out| writeln!(out, "{}", report.value())),
+                    None => io::print_json(report.value()),
                 }
             }
             Err(_) if self.report || self.explain => Err(Failure::Reported),

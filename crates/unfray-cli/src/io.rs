@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+pub use unfray::printable;
 
 use crate::Failure;
 
@@ -19,8 +20,9 @@ pub fn open(path: Option<&Path>) -> Result<impl Read + Send + use<>, Failure> {
 
 /// The whole text of [`open`]. A UTF-8 byte order mark stays, so that spans count the file's bytes.
 pub fn read_text(path: Option<&Path>) -> Result<String, Failure> {
-    let mut bytes = Vec::new();
     let most = unfray::MAX_REPLY_BYTES;
+    let size = path.and_then(|file| file.metadata().ok()).map_or(0, |file| file.len());
+    let mut bytes = Vec::with_capacity(size.min(most as u64) as usize + 1);
     open(path)?
         .take(most as u64 + 1)
         .read_to_end(&mut bytes)
@@ -54,22 +56,16 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(),
     Ok(out.flush()?)
 }
 
+/// Prints `value` on one line.
+pub fn print_json(value: unfray::Value<'_>) -> Result<(), Failure> {
+    let mut json = String::with_capacity(value.span().len());
+    value.write_json(&mut json);
+    print(|out| writeln!(out, "{json}"))
+}
+
 /// Says on standard error what the output does not show.
 pub fn warn(message: &str) {
     _ = writeln!(io::stderr(), "unfray: {}", printable(message));
-}
-
-/// `text` with its control characters spelt out, so that it cannot drive a terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t') {
-            safe.extend(c.escape_default());
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
 }
 
 /// What messages call the input.

@@ -31,6 +31,7 @@ pub use repair::{Repair, Rule};
 pub use schema::Schema;
 pub use stream::{Change, Edit, Place, Stream};
 pub use tape::{Data, Document, Items, Members, Value};
+pub use text::printable;
 
 /// The most bytes that one reply may have: 256 MiB.
 pub const MAX_REPLY_BYTES: usize = 256 << 20;

@@ -196,3 +196,9 @@ fn a_mapping_whose_first_key_is_refused_counts_as_growth() {
         check_stream(&Extractor::new(), &format!("```yaml\n- a: c\n- {key}: b\n  d: e\n```"), &[1]);
     }
 }
+
+#[test]
+fn a_string_that_is_refused_goes_although_a_later_candidate_has_its_place() {
+    let reply = "{\"n\": 1, \"a\": \"text\"., \"b\": \"more\"}\nSee [1, 2, 3, 4";
+    check_stream(&Extractor::new(), reply, &[19, 100]);
+}

@@ -6,8 +6,8 @@ use super::reply::Reply;
 use super::view::{Update, View};
 use super::{Answer, Ask, AskError, Failure, FailureKind, Purpose, Round, prompts, request};
 use crate::merge::{Format, Merged, OpenKind, Seam};
-use crate::provider::{Finish, Message, Part, Provider, Response, Usage, printable};
-use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Stream};
+use crate::provider::{Finish, Message, Part, Provider, Response, Usage};
+use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Stream, printable};
 
 const DEFAULT_ROUNDS: usize = 10;
 const DEFAULT_REASKS: usize = 2;

@@ -32,7 +32,6 @@ pub use finish::Finish;
 pub use message::{Image, Message, Part, Role};
 pub use node::{Body, Node};
 #[cfg(feature = "ask")]
-pub(crate) use response::printable;
 pub use response::{Response, Usage};
 
 use crate::{Error, ErrorKind, Result};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::AddAssign;
 
 use super::{Finish, Node, anthropic, chat, gemini, ollama, responses};
-use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Result};
+use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Result, printable};
 
 /// What a response, a line of batch output or one event of a stream says.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -180,19 +180,6 @@ impl<'a> Response<'a> {
 
 fn absent(why: &str) -> Error {
     Error::new(ErrorKind::NotFound, printable(why))
-}
-
-/// A server's words with their control characters spelt out, so that they cannot drive a terminal.
-pub(crate) fn printable(words: &str) -> String {
-    let mut safe = String::with_capacity(words.len());
-    for c in words.chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t') {
-            safe.extend(c.escape_default());
-        } else {
-            safe.push(c);
-        }
-    }
-    safe
 }
 
 /// The message of an error, however deep its provider nests it.

@@ -241,12 +241,17 @@ impl Stream {
         let guide = self.extractor.wanted().map(|wanted| wanted.guide);
         let start = self.locator.arriving_string(&self.reply, guide).filter(|_| is_being_read);
         let going_on = earlier.filter(|earlier| Some(earlier.start) == start);
-        if let Some(Arriving { node, .. }) = earlier.filter(|_| going_on.is_none()) {
-            let text =
-                (node < self.tape.nodes.len()).then(|| self.tape.value(&self.reply, node).as_str());
-            if !text.flatten().is_some_and(|text| text.starts_with(&self.tape.arriving)) {
-                // If it is gone, what held it has changed.
-                self.tape.note_rearranged(if text.is_some() { node } else { 0 });
+        if let Some(Arriving { node, start, .. }) = earlier.filter(|_| going_on.is_none()) {
+            // If it is gone, a later candidate may have its node, and what held it has changed.
+            if self.tape.nodes.get(node).is_none_or(|now| now.span().start != start) {
+                self.tape.note_rearranged(0);
+            } else if !self
+                .tape
+                .value(&self.reply, node)
+                .as_str()
+                .is_some_and(|text| text.starts_with(&self.tape.arriving))
+            {
+                self.tape.note_rearranged(node);
             }
             self.tape.arriving.clear();
         }

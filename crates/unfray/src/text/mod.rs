@@ -38,3 +38,16 @@ pub(crate) fn plain_name(name: &str) -> impl Iterator<Item = char> {
         .filter(move |&(at, c)| !(c.is_whitespace() || c == '_' || c == '-' && joins_words(at)))
         .flat_map(|(_, c)| c.to_lowercase())
 }
+
+/// `text` with its control characters spelt out, so that it cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        if c.is_control() && !matches!(c, '\n' | '\t') {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
