@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from measure import ROOT, Options, Row, Usage, binary, build_npm_package, usage
 
 YAML, BLOCK = "```yaml\n", ":::ai\nprompt: |\n"
+REPLY = ":::ai\nresponse: |\n"
 # The command, then the text: a start, a unit to repeat, and an end. In a unit, § is its number.
 INPUTS = {
     "open brackets": ("extract", "", "[", ""),
@@ -35,7 +36,9 @@ INPUTS = {
     "blank lines": ("render", BLOCK, "\n", "  x\n:::\n"),
     "openers": ("render", "", ":::ai\n", ""),
     "Markdown marks": ("render", BLOCK + "  ", "*[`> ", "\n:::\n"),
-    "interrupts": ("render", ":::ai\nresponse: |\n", "  **Interrupt:**\n  ```\n", ":::\n"),
+    "interrupts": ("render", REPLY, "  **Interrupt:**\n  ```\n", ":::\n"),
+    "ragged tables": ("render", REPLY, "|h" * 512 + "\n" + "|-" * 512 + "\nr" * 520 + "\n\n", ""),
+    "empty blocks": ("render", "", ":::ai\n:::\n", ""),
     "a damaged update": ("document", "\x01", "\x7f", ""),
     "open tags": ("apply", "<model>", "<a>", ""),
     "many changes": (

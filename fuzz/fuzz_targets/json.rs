@@ -5,7 +5,11 @@ use unfray::{ErrorKind, Extractor, FinishReason, Rule};
 use unfray_fuzz::{check_outcome, extractor};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let Some((Ok(text), choice)) = data.split_last().map(|(&choice, text)| (str::from_utf8(text), choice)) else { return };
+    let Some((Ok(text), choice)) =
+        data.split_last().map(|(&choice, text)| (str::from_utf8(text), choice))
+    else {
+        return;
+    };
     let finish = [FinishReason::Unknown, FinishReason::Stop][usize::from(choice >> 5 & 1)];
     check_outcome(&extractor(choice).all(choice >> 6 & 1 == 1), text, finish);
 
@@ -15,7 +19,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         Err(error) => return assert!(error.message().contains("given twice"), "{error}"),
     };
     let rules: Vec<Rule> = report.repairs().iter().map(|repair| repair.rule()).collect();
-    assert!(rules.iter().all(|rule| matches!(rule, Rule::Latex | Rule::WindowsPath | Rule::DuplicateKey)), "{rules:?}");
+    assert!(
+        rules
+            .iter()
+            .all(|rule| matches!(rule, Rule::Latex | Rule::WindowsPath | Rule::DuplicateKey)),
+        "{rules:?}"
+    );
     if rules.is_empty() {
         assert_eq!(report.value().to_string().parse::<serde_json::Value>().unwrap(), expected);
     }

@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let before = transcript::parse(text).unwrap();
     let notes = transcript::append(text, &version);
     let line = transcript::parse(&notes).unwrap()[before.len()].line;
-    let after = transcript::parse(&transcript::add_version(&notes, line, &version).unwrap()).unwrap();
+    let after =
+        transcript::parse(&transcript::add_version(&notes, line, &version).unwrap()).unwrap();
 
     let (added, kept) = after.split_last().unwrap();
     assert_eq!(added.versions.as_ref().unwrap(), &[version.clone(), version]);

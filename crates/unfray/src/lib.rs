@@ -1,4 +1,29 @@
 //! The layer between a program and a language model: the right value or a clear error.
+//!
+//! ```
+//! #[derive(serde::Deserialize)]
+//! struct Invoice { number: String, paid: bool }
+//!
+//! let invoice: Invoice = unfray::extract("Sure! {number: 'A-7', paid: False,}")?;
+//! assert_eq!((invoice.number.as_str(), invoice.paid), ("A-7", false));
+//!
+//! let cut = unfray::extract::<Vec<u32>>("[3, 5, 12").unwrap_err();
+//! assert_eq!(cut.kind(), unfray::ErrorKind::Truncated);
+//! # Ok::<(), unfray::Error>(())
+//! ```
+//!
+//! [`Extractor`] has the options, reports of each [`Repair`], and [`Stream`]s. [`provider`] reads
+//! the responses of OpenAI, Anthropic, Gemini and Ollama. The rest is behind features:
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `schema` | JSON Schema, through `Schema::new` |
+//! | `arbitrary-precision` | Integers past 64 bits in serde_json's values |
+//! | `merge` | The module `merge`: joining a cut reply with its continuations |
+//! | `ask` | The module `ask`: continuing and re-asking until a reply is whole and valid |
+//! | `transcript` | The module `transcript`: `:::ai` blocks in Markdown |
+//! | `context` | The module `context`: a Yjs document as a prompt, and the reply as an edit |
+//! | `images`, `tokenizer` | Screenshots and the o200k tokenizer, for `context` |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(not(feature = "fit"), allow(unused))]

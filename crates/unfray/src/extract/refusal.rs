@@ -48,7 +48,8 @@ impl Choice<'_, '_> {
                     && starts_with_key(text) =>
                 {
                     format!(
-                        "the reply holds no JSON or fenced YAML; it starts {}. For YAML with no fence, give a schema or the format yaml",
+                        "the reply holds no JSON or fenced YAML; it starts {}. \
+                         For YAML with no fence, give a schema or the format yaml",
                         excerpt(text)
                     )
                 }

@@ -3,8 +3,10 @@
 use std::ops::Range;
 
 use crate::error::Fault;
+use crate::json::Ending;
 use crate::tape::{Mark, Tag, Tape};
-use crate::{Format, Rule};
+use crate::text::{Step, Stop};
+use crate::{ErrorKind, Format, Rule};
 
 /// How firmly the reply sets a candidate apart as its answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -108,5 +110,20 @@ impl Candidate {
         if !matches!(outcome, Outcome::Whole) {
             self.outcome = outcome;
         }
+    }
+}
+
+/// Runs a reader to its value's end or its fault. The fault is `held`, since the search for the end
+/// of a broken value may have to wait for more text. A limit ends the whole search.
+#[inline]
+pub(super) fn read_on(
+    held: &mut Option<Box<Fault>>,
+    run: impl FnOnce() -> Step<Ending>,
+) -> Step<Result<Ending, Box<Fault>>> {
+    match held.take().map_or_else(run, |fault| Err(fault.into())) {
+        Err(Stop::Fault(fault)) if fault.kind != ErrorKind::Limit => {
+            Ok(Err(held.insert(fault).clone()))
+        }
+        ending => ending.map(Ok),
     }
 }

@@ -1,13 +1,14 @@
 //! Starting and finishing JSON candidates.
 
+use super::candidate::read_on;
 use super::opener::{self, Place, Trust};
 use super::{Candidate, Label, Outcome, Rank, State, Walk};
 use crate::error::Fault;
 use crate::json::quote::Quote;
 use crate::json::{Ending, Parser, Setting, closers, peek};
 use crate::tape::{Mark, Tag, Tape};
-use crate::text::{Input, Step, Stop, number, reasoning, search};
-use crate::{ErrorKind, Format, Rule};
+use crate::text::{Input, Step, number, reasoning, search};
+use crate::{Format, Rule};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
@@ -180,14 +181,7 @@ impl Walk<'_, '_> {
     pub(super) fn read_json(&mut self) -> Step {
         let input = self.input;
         let State::Json(reading) = &mut self.locator.state else { return Ok(()) };
-        let ending = match reading
-            .fault
-            .take()
-            .map_or_else(|| reading.parser.run(input, self.tape), |fault| Err(fault.into()))
-        {
-            Err(Stop::Fault(fault)) if fault.kind != ErrorKind::Limit => Err(fault),
-            other => Ok(other?),
-        };
+        let ending = read_on(&mut reading.fault, || reading.parser.run(input, self.tape))?;
         let (start, mut end) = (reading.start, reading.parser.pos);
         let outcome = match ending {
             Ok(Ending::Whole) => {
@@ -195,7 +189,6 @@ impl Walk<'_, '_> {
             }
             Ok(Ending::Cut) => Outcome::Cut,
             Err(fault) => {
-                reading.fault = Some(fault.clone());
                 end = end_of_broken(input, self.tape, reading);
                 Outcome::Broken(fault)
             }

@@ -8,6 +8,7 @@ mod choice;
 mod json;
 mod live;
 mod opener;
+mod salvage;
 mod yaml;
 
 pub(crate) use candidate::{Candidate, Outcome, Rank};

@@ -31,7 +31,6 @@ pub use events::Events;
 pub use finish::Finish;
 pub use message::{Image, Message, Part, Role};
 pub use node::{Body, Node};
-#[cfg(feature = "ask")]
 pub use response::{Response, Usage};
 
 use crate::{Error, ErrorKind, Result};

@@ -1,9 +1,8 @@
-//! Block scalars (`|` and `>`), and the lines of code or prose that fall out of them.
+//! Block scalars (`|` and `>`).
 
-use super::line::{self, Line, Token};
-use super::{Frame, Run, State, plain};
+use super::line::{self, Line};
+use super::{Run, State, plain};
 use crate::Rule;
-use crate::schema::shape::types;
 use crate::tape::Tag;
 use crate::text::fence::Fence;
 use crate::text::{Step, search};
@@ -62,17 +61,17 @@ pub(super) struct OpenBlock {
     /// The first line that is not known to belong.
     pub cursor: usize,
     header: Header,
-    body: usize,
+    pub body: usize,
     /// The column of its key or dash.
-    parent: isize,
+    pub parent: isize,
     /// How much indentation each line loses.
-    margin: Option<usize>,
+    pub margin: Option<usize>,
     /// The margin is of tabs.
     tabbed: bool,
     /// Some line is indented too little, so indentation no longer shows where the block ends.
-    is_unindented: bool,
+    pub is_unindented: bool,
     /// A fence that opened in a line which fell out.
-    inner_fence: Option<Fence>,
+    pub inner_fence: Option<Fence>,
 }
 
 impl OpenBlock {
@@ -122,6 +121,11 @@ impl OpenBlock {
             (start, breaks) = (end + 1, breaks + 1);
         }
         reached
+    }
+
+    /// Whether it has lines, all indented from its key.
+    pub fn is_sound(&self) -> bool {
+        self.margin.is_some() && !self.is_unindented
     }
 
     /// The margin that a first line, which is still arriving, will set.
@@ -237,99 +241,5 @@ impl Run<'_, '_> {
             block.margin = Some(block.margin.map_or(indent, |margin| margin.min(indent)));
         }
         self.tape.repair(Rule::BlockIndent, line.start..line.start + text.trim_end().len());
-    }
-
-    /// Whether `line`, which is indented too little for the block, is structure and not text.
-    fn ends_block(&self, block: &OpenBlock, line: Line) -> bool {
-        let (input, setting) = (self.input, self.reader.setting);
-        let line_end = input.line_end(line.content);
-        if block.inner_fence.is_some() {
-            return false;
-        } else if self.is_boundary(line) {
-            return !self.is_text_like_boundary(block, line);
-        } else if input.byte(line.content) == b'#' {
-            let is_text = self.is_guided()
-                && !setting.strict
-                && input.byte(line.content + 1).is_ascii_alphanumeric();
-            return !is_text && self.is_comment_after_block(block, line);
-        }
-        let is_sound = block.margin.is_some() && !block.is_unindented;
-        let in_line = |frame: &&Frame| frame.indent == line.column();
-        let is_structure = match line::token(input, line.content) {
-            Token::Key(key) => self.reader.frames.iter().filter(|frame| !frame.is_list).any(|frame| match self.knows(frame, key) {
-                Some(true) => in_line(&frame) && (!block.is_unindented || self.awaits(frame, key)) || self.awaits(frame, key) && line.column() <= block.parent + 1,
-                Some(false) => in_line(&frame) && is_sound && key.is_identifier(input) && !self.is_python_keyword(key),
-                None => in_line(&frame) && (!block.is_unindented || key.is_identifier(input) && !self.is_python_keyword(key)),
-            }),
-            Token::Dash { after } => self.reader.frames.iter().filter(|frame| frame.is_list).filter(in_line).any(|frame| {
-                let item = self.shape(frame.shape).map(|list| list.item(frame.len)).filter(|item| item.has_keys() && !item.allows(types::STRING));
-                let start = input.skip_blanks(after);
-                item.is_none_or(|item| input.is_line_end(start) || input.byte(start) == b'{' || matches!(line::token(input, start), Token::Key(key) if item.knows(key.name(input)) || is_sound && key.is_identifier(input)))
-            }),
-            Token::ExplicitKey | Token::ExplicitValue => !block.is_unindented && self.reader.frames.iter().any(|frame| in_line(&frame)),
-            Token::Other => false,
-        };
-        // Unfenced, a closing remark follows a block that was well indented; else its words must tell.
-        let is_remark = || {
-            line.spaces == 0
-                && block.margin.is_some()
-                && (is_sound || line.follows_blank_line(input) && line::is_remark(input, line))
-                && !self.keys_follow(line)
-        };
-        is_structure
-            || self.is_cut_at(line_end) && !block.is_unindented
-            || setting.among_prose && is_remark()
-            || self.reader.frames.is_empty()
-    }
-
-    fn is_python_keyword(&self, key: line::Key) -> bool {
-        matches!(key.name(self.input), "else" | "try" | "finally" | "except")
-            && self.input.is_line_end(key.after)
-    }
-
-    /// A diff's `--- a/file`, a rule or `...` in unindented text, or a fence that opens within it.
-    fn is_text_like_boundary(&self, block: &OpenBlock, line: Line) -> bool {
-        let input = self.input;
-        let text = &input.text[line.content..input.line_end(line.content)];
-        let below = Line::first_filled(input, line::next(input, line.content));
-        let is_last = input.is_end(below.content)
-            || Fence::parse(&input.text[below.start..input.line_end(below.content)]).is_some();
-        match Fence::parse(text) {
-            _ if self.reader.frames.is_empty() => false,
-            Some((_, "")) => {
-                // An opener follows an introduction; the outer fence's closer follows the last value.
-                let is_introduced = input.text[block.body..line.start].trim_end().ends_with(':');
-                is_introduced && !is_last && !below.follows_blank_line(input)
-            }
-            Some(_) => {
-                self.reader.setting.fence.is_some()
-                    || block.margin.is_none()
-                    || self.keys_follow(line)
-            }
-            None if line::marker(input, line).is_some() => {
-                let starts_diff = text.starts_with("--- ") && input.has(below.content, "+++ ");
-                starts_diff || !is_last && (block.is_unindented || self.keys_follow(line))
-            }
-            None => self.reader.setting.fence.is_some(),
-        }
-    }
-
-    /// Whether the `#` that starts `line` is a comment of ours, not a heading or a comment in code.
-    fn is_comment_after_block(&self, block: &OpenBlock, line: Line) -> bool {
-        /// A longer run of comments is not looked past, which keeps the time linear.
-        const MOST: usize = 32;
-        let input = self.input;
-        let mut lines = std::iter::successors(Some(line), |line| {
-            Some(Line::first_filled(input, line::next(input, line.content)))
-        });
-        let Some(below) = lines.by_ref().take(MOST).find(|line| input.byte(line.content) != b'#')
-        else {
-            return !block.is_unindented;
-        };
-        let goes_on = !input.is_end(below.content)
-            && (below.column() > block.parent
-                && block.margin.is_some_and(|margin| below.spaces >= margin)
-                || !self.ends_block(block, below));
-        !goes_on && (!block.is_unindented || !self.is_guided())
     }
 }
