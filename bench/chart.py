@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Draws docs/speed.svg from the table in docs/speed.md."""
 
 from html import escape
@@ -21,7 +20,7 @@ BARS = [
 LEFT, WIDTH, TOP, STEP = 180, 380, 48, 28
 
 
-def main() -> None:
+def draw() -> None:
     lines = (ROOT / "docs/speed.md").read_text(encoding="utf-8").splitlines()
     table = [line.strip("| ").split(" | ") for line in lines if line.startswith("| ")]
     rows = [
@@ -50,7 +49,3 @@ def main() -> None:
         '<title>Speed-up over peers</title><rect width="100%" height="100%" fill="#fff" rx="8"/>'
     )
     (ROOT / "docs/speed.svg").write_text("\n".join([head, *parts, "</svg>\n"]), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

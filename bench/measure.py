@@ -139,4 +139,4 @@ def usage(command: Sequence[str | Path], statuses: Sequence[int] = (0,)) -> Usag
 
 def process_time(command: Sequence[str | Path]) -> float:
     """The least CPU time of a program, from its start to its end."""
-    return min(usage(command).seconds for _ in range(7))
+    return min(usage(command).seconds for _ in range(5))

@@ -11,7 +11,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from xml.etree import ElementTree
 
-from measure import ROOT, Options, Row, binary, build_npm_package, check, json_of, race, usage
+from measure import (
+    ROOT,
+    Options,
+    Row,
+    binary,
+    build_npm_package,
+    check,
+    json_of,
+    process_time,
+    race,
+)
 from unfray import context
 
 PEERS = ROOT / "bench" / "yjs"
@@ -44,7 +54,7 @@ def run(options: Options) -> Iterator[Row]:
     command = binary("unfray-cli", "unfray", options.profile)
     interfaces: dict[str, Callable[[Path], Times]] = {
         "Rust": lambda path: json_of(rust, path, str(BUDGET), REPLY),
-        "Command": lambda path: by_command(command, path),
+        "CLI": lambda path: by_command(command, path),
         "Python": by_python,
         "JavaScript": lambda path: by_node(path, *WORKS),
     }
@@ -95,7 +105,7 @@ def by_command(command: Path, path: Path) -> Times:
     return {
         work: {
             "text": subprocess.check_output([command, *rest], encoding="utf-8"),
-            "seconds": min(usage([command, *rest]).seconds for _ in range(3)),
+            "seconds": process_time([command, *rest]),
         }
         for work, rest in arguments.items()
     }

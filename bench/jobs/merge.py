@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import unfray
-from measure import Options, Row, binary, build_npm_package, check, json_of, race, usage
+from measure import Options, Row, binary, build_npm_package, check, json_of, process_time, race
 
 MB = 1_000_000
 WORDS = "harbour lamp north quiet ferry gate river stone window orchard signal copper".split()  # noqa: SIM905
@@ -58,7 +58,7 @@ def from_files(command: Path, folder: str, text: str, chunks: list[str]) -> floa
     for file, chunk in zip(files, chunks, strict=True):
         file.write_text(chunk)
     check("unfray", subprocess.check_output([command, "merge", *files], text=True), text)
-    return min(usage([command, "merge", *files]).seconds for _ in range(3))
+    return process_time([command, "merge", *files])
 
 
 def interfaces(options: Options, texts: list[str], count: int) -> dict[tuple[str, str], Times]:
@@ -78,7 +78,7 @@ def interfaces(options: Options, texts: list[str], count: int) -> dict[tuple[str
             ("Rust", "serde_json"): rust,
             ("CLI", "a Python script's json.load"): (
                 cli,
-                min(usage(script).seconds for _ in range(3)),
+                process_time(script),
             ),
             ("Python", "json.loads"): (python, loads),
             ("JavaScript", "`JSON.parse`"): js,

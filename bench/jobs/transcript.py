@@ -15,8 +15,8 @@ from measure import (
     check,
     fresh,
     json_of,
+    process_time,
     race,
-    usage,
 )
 from unfray import transcript
 from workloads import WORDS
@@ -54,10 +54,6 @@ def block(rng: Random, size: int) -> str:
     return "## Next\n\n" + transcript.write(passage(rng), "model-1", response)
 
 
-def least(*command: str | Path) -> float:
-    return min(usage(command).seconds for _ in range(3))
-
-
 def rows(options: Options, work: str, markdown: str, *, everywhere: bool) -> Iterator[Row]:
     """Rendering in Rust and by the plugin, or `everywhere` both jobs through each interface."""
     command = binary("unfray-cli", "unfray", options.profile)
@@ -75,8 +71,8 @@ def rows(options: Options, work: str, markdown: str, *, everywhere: bool) -> Ite
         yield Row("markdown-it plugin", name, js["plugin"], PEER, theirs, 1 / 1.5)
         if not everywhere:
             return
-        peer_command = least(PEER_COMMAND, file)
-        cli = least(command, "render", "--fragment", "--no-highlight", file)
+        peer_command = process_time([PEER_COMMAND, file])
+        cli = process_time([command, "render", "--fragment", "--no-highlight", file])
         python, python_parse = race(render, transcript.parse, make=fresh(markdown))
         yield Row("CLI", name, cli, "markdown-it's command", peer_command, 2)
         yield Row("Python", name, python, PEER, theirs, 2)
@@ -84,7 +80,7 @@ def rows(options: Options, work: str, markdown: str, *, everywhere: bool) -> Ite
         yield Row("Rust", f"{name}, highlighted", rust["coloured"], PEER, theirs)
 
         name, peer, theirs = f"parse {work}", "markdown-it's `parse`", js["peerParse"]
-        cli = least(command, "transcript", file)
+        cli = process_time([command, "transcript", file])
         yield Row("Rust", name, rust["parse"], peer, theirs, 2)
         yield Row("CLI", name, cli, "markdown-it's command", peer_command, 2)
         yield Row("Python", name, python_parse, peer, theirs, 2)
