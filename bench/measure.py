@@ -94,6 +94,8 @@ def check(who: str, got: object, wanted: object) -> None:
 def binary(package: str, name: str, profile: str) -> Path:
     """Builds one of the workspace's programs."""
     command = ["cargo", "build", "--quiet", "--profile", profile, "-p", package, "--bin", name]
+    if package == "unfray-bench" and name != "bench-extract":
+        command += ["--features", "everything"]
     subprocess.run(command, cwd=ROOT, check=True)
     return ROOT / "target" / profile / name
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from tempfile import NamedTemporaryFile
 from typing import Any, Literal
 
 import instructor
@@ -17,7 +18,6 @@ import pydantic
 import unfray
 from instructor.core import InstructorRetryException
 from measure import Options, Row, binary, check, json_of, process_time
-from replies import rust_times
 from workloads import STATES, generate
 
 
@@ -133,6 +133,14 @@ def command_row(url: str, value: Any, label: str, options: Options) -> Row:
     return Row("CLI", f"one call, {label}", process_time(ask), "curl", process_time(curl))
 
 
+def rust_row(reply: str, label: str, options: Options) -> Row:
+    with NamedTemporaryFile() as file:
+        file.write(reply.encode())
+        file.flush()
+        ours, theirs = json_of(binary("unfray-bench", "bench-ask", options.profile), file.name)
+    return Row("Rust", f"a round without its I/O, {label}", ours, "serde_json on the reply", theirs)
+
+
 def slips(seed: int) -> list[tuple[str, str]]:
     """Replies that each have one sensible reading, beside their clean forms."""
     clean, value = generate("clean", "1k", seed)
@@ -165,9 +173,7 @@ def run(options: Options) -> Iterator[Row]:
         ours, best = added.pop("unfray"), min(added, key=added.__getitem__)
         yield Row("Python", f"time added to the SDK call, {label}", ours, best, added[best], 2)
         yield by_command
-        took = rust_times(reply, value, options, "ask")
-        work = f"a round without its I/O, {label}"
-        yield Row("Rust", work, took["ask"], "serde_json on the reply", took["serde_json"])
+        yield rust_row(reply, label, options)
 
     replies, counts = slips(options.seed), dict[str, int]()
     with clients(replies) as (each, calls):

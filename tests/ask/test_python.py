@@ -150,6 +150,8 @@ def test_a_checks_objection_is_asked_about():
             assert words in request["messages"][-1]["content"]
     with pytest.raises(unfray.InvalidError, match="invalid literal"):
         unfray.ask(model("Paris"), "Go.", check=lambda it: int(it.text), max_reasks=0)
+    with pytest.raises(TypeError, match="not a list"):
+        unfray.ask(model("Paris"), "Go.", check=lambda _: ["too short"])
     with pytest.raises(KeyError):
         unfray.ask(model("{a: 1}"), "Go.", check=lambda it: it.value["b"], format="json")
 

@@ -64,7 +64,12 @@ export const PARTIAL = 4;
 export function flags({ format = "auto", partial, strict, all }: Options): number {
   const index = FORMATS.indexOf(format);
   if (index < 0) throw new TypeError(`the format must be auto, json or yaml, not "${format}"`);
-  return index | (partial ? PARTIAL : 0) | (strict ? 8 : 0) | (all ? 16 : 0);
+  return index | flag(partial, PARTIAL) | flag(strict, 8) | flag(all, 16);
+}
+
+function flag(option: unknown, bit: number): number {
+  if (option == null || typeof option === "boolean") return option ? bit : 0;
+  throw new TypeError("partial, strict and all must be true or false");
 }
 
 /** A finish reason as WebAssembly takes it. */

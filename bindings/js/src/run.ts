@@ -130,7 +130,9 @@ export class Run {
       verdict = String((error as Error)?.message ?? error) || false;
     }
     if (verdict === false) return "it did not pass the caller's check";
-    return typeof verdict === "string" ? verdict : undefined;
+    if (verdict == null || verdict === true || verdict === "") return undefined;
+    if (typeof verdict === "string") return verdict;
+    throw new TypeError("check must return nothing, a boolean or its reason as a string");
   }
 
   #fail(error: unknown): void {

@@ -240,4 +240,5 @@ test("a check's objection is asked about", async () => {
   assert.deepEqual(value, [4]);
   assert.match(rounds.map((round) => round.error).join(), /^one is.*two is.*check,1e999.*,$/);
   await assert.rejects(ask(model("Paris"), "Go.", { check }), TypeError);
+  await assert.rejects(ask(model("Paris"), "Go.", { check: () => ["bad"] }), /must return/);
 });

@@ -135,3 +135,12 @@ def test_a_model_is_shown_the_plain_schema():
     requests = []
     unfray.ask(lambda it: requests.append(it) or "{a: '$3'}", "?", schema=model(Price))
     assert '{"a": integer' in requests[0]["messages"][0]["content"]
+
+
+@pytest.mark.parametrize("key", ["unitPrice", "unit_price", "UnitPrice"])
+def test_a_field_with_two_like_names_is_still_fitted(key):
+    class Line(pydantic.BaseModel, populate_by_name=True):
+        name: str
+        unit_price: float = Field(0, alias="unitPrice")
+
+    assert unfray.extract(json.dumps({"name": "a", key: 5}), Line).unit_price == 5

@@ -74,7 +74,9 @@ class Opener(GenerateJsonSchema):
             if shown in properties and any(path != [shown] for path in paths):
                 record["required"] = [key for key in record.get("required", []) if key != shown]
                 for key, *deeper in paths:
-                    properties.setdefault(key, {} if deeper else dict(properties[shown]))
+                    # Fitting finds a name that is nearly the same, but not if there are two.
+                    if deeper or _letters(key) != _letters(shown):
+                        properties.setdefault(key, {} if deeper else dict(properties[shown]))
         return record
 
 
@@ -83,6 +85,10 @@ def _has_its_own_say(schema: Any) -> bool:
     if schema["type"] == "enum":
         return schema["cls"]._missing_.__func__ is not vars(Enum)["_missing_"].__func__
     return schema["type"] in _RAW_READERS or schema.get("custom_init") or "on_error" in schema
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def _paths(alias: Any) -> list[list[Any]]:

@@ -22,6 +22,7 @@ from ._native import Exchange
 T = TypeVar("T")
 Prompt = str | Sequence[Mapping[str, Any]]
 Image = bytes | str | os.PathLike[str]
+Verdict = bool | str | None
 
 
 class Options(TypedDict, total=False):
@@ -30,7 +31,7 @@ class Options(TypedDict, total=False):
     provider: Literal["openai", "openai-responses", "anthropic", "gemini"] | None
     system: str | None
     images: Image | Sequence[Image] | None
-    check: Callable[[Answer[Any]], object] | None
+    check: Callable[[Answer[Any]], Verdict | Awaitable[Verdict]] | None
     format: Literal["auto", "markdown", "json", "csv", "yaml", "text"]
     temperature: float | None
     max_tokens: int | None
@@ -74,6 +75,9 @@ class Run:
         self.cause: Exception | None = None
         self.has_reasons = self.is_sdk
 
+        if not isinstance(prompt, str | Iterable) or isinstance(prompt, Mapping):
+            kind = type(prompt).__name__
+            raise TypeError(f"the prompt must be a string or a list of messages, not a {kind}")
         turns = [{"role": "user", "content": prompt}] if isinstance(prompt, str) else list(prompt)
         if system := rest.pop("system", None):
             turns.insert(0, {"role": "system", "content": system})
@@ -171,6 +175,9 @@ class Run:
         return self.exchange.feed(event)
 
     def judge(self, answer: Answer[Any], verdict: object) -> None:
+        if not isinstance(verdict, bool | str | None):
+            kind = type(verdict).__name__
+            raise TypeError(f"check must return None, a bool or its reason as a str, not a {kind}")
         if verdict is False or (isinstance(verdict, str) and verdict):
             self.exchange.reject(verdict or "it did not pass the caller's check")
         else:

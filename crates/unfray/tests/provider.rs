@@ -219,3 +219,14 @@ fn a_providers_words_cannot_drive_a_terminal() {
     let message = Response::read(&&failed).unwrap().reply().unwrap_err().to_string();
     assert_eq!(message, r"the request failed: a\u{1b}[2J\u{7}\u{9b}");
 }
+
+#[test]
+fn the_pieces_of_other_choices_are_passed_over() {
+    let chat = |index, text| json!({"choices": [{"index": index, "delta": {"content": text}}]});
+    let gemini = |index, text| json!({"candidates": [{"index": index, "content": {"parts": [{"text": text}]}}]});
+    for event in [chat, gemini] {
+        let mut events = unfray::provider::Events::default();
+        let pieces = [(0, "a"), (1, "x"), (0, "b")].map(|(index, text)| event(index, text));
+        assert_eq!(String::from_iter(pieces.iter().map(|it| events.read(&it).unwrap())), "ab");
+    }
+}

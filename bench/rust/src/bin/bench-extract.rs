@@ -1,5 +1,5 @@
 //! `bench-extract JOB REPLY CLEAN`: times a job on the reply, beside serde_json on the clean text of
-//! its value. The jobs are `extract`, `stream` and `ask`.
+//! its value. The jobs are `extract` and `stream`.
 
 use std::error::Error;
 use std::fs::read_to_string;
@@ -7,8 +7,6 @@ use std::hint::black_box;
 
 use saphyr::{LoadableYamlNode, Yaml};
 use serde_json::{Value, json};
-use unfray::ask::Ask;
-use unfray::provider::{Body, Response};
 use unfray::{Extractor, FinishReason};
 use unfray_bench::least_time;
 
@@ -20,7 +18,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (reply, clean) = (read_to_string(reply)?, read_to_string(clean)?);
     let (answer, mut times) = match job.as_str() {
         "stream" => stream(&reply)?,
-        "ask" => ask(&reply)?,
         _ => extract(&reply)?,
     };
     // serde_json's default reading of a float may be off in its last digit, so it reads both sides.
@@ -61,18 +58,4 @@ fn stream(reply: &str) -> Timed {
         Ok(stream.finish(FinishReason::Stop)?.into_owned())
     };
     Ok((run()?.value().to_string(), json!({"stream": least_time(run)})))
-}
-
-/// One round without I/O: writing the request, reading the response and extracting.
-fn ask(reply: &str) -> Timed {
-    let body = json!({"choices": [{"message": {"content": reply}, "finish_reason": "stop"}]});
-    let body = body.to_string();
-    let ask = Ask::new("m").user("Write the plan.").schema(&json!({"type": "object"}))?;
-    let run = || -> Result<_, Box<dyn Error>> {
-        let mut exchange = ask.clone().start()?;
-        black_box(exchange.request());
-        exchange.receive(Response::read(&Body::parse(&body)?.value()).ok_or("no response")?);
-        Ok(exchange.finish()?)
-    };
-    Ok((run()?.value().ok_or("no value")?.to_string(), json!({"ask": least_time(run)})))
 }

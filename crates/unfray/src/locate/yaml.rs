@@ -67,7 +67,8 @@ impl Walk<'_, '_> {
 
     pub(super) fn start_yaml(&mut self, line: Line, is_salvaged: bool) {
         let (input, fence) = (self.input, self.locator.fence.map(|(fence, _)| fence));
-        let is_closed = input.stopped || glued_closer(input, line.content, fence).is_some();
+        let is_closed =
+            input.stopped || glued_closer(input, line.content, fence, self.search.strict).is_some();
         let before = input.text[..line.start].trim_end();
         let is_tagged = before.ends_with('>')
             && !before.ends_with("|>")
@@ -106,7 +107,7 @@ impl Walk<'_, '_> {
         let input = self.input;
         let fence = self.locator.fence.map(|(fence, _)| fence);
         let State::Yaml(reading) = &mut self.locator.state else { return Ok(()) };
-        let before_closer = glued_closer(input, reading.reader.pos, fence)
+        let before_closer = glued_closer(input, reading.reader.pos, fence, self.search.strict)
             .map(|end| Input::whole(&input.text[..end], true));
         let text = before_closer.as_ref().unwrap_or(input);
         let run = || reading.reader.run(text, self.tape, self.search.guide);
@@ -158,14 +159,19 @@ impl Walk<'_, '_> {
 }
 
 /// Where the reply's last word ends, past `from`, if a closing fence or tag is stuck to it.
-fn glued_closer(input: &Input<'_>, from: usize, fence: Option<Fence>) -> Option<usize> {
+fn glued_closer(
+    input: &Input<'_>,
+    from: usize,
+    fence: Option<Fence>,
+    strict: bool,
+) -> Option<usize> {
     /// How far before the YAML its opening tag may be, and how long its last line.
     const REACH: usize = 256;
     let text = input.ended.then(|| input.text.trim_end())?;
     let tail = &text[text.floor_char_boundary(text.len().saturating_sub(REACH))..];
     let last_line = tail.rsplit('\n').next()?;
     let rest = match fence {
-        _ if let Some(rest) = before_end_token(last_line) => rest,
+        _ if !strict && let Some(rest) = before_end_token(last_line) => rest,
         Some(_) => last_line.strip_suffix("```").filter(|rest| !rest.contains("``"))?,
         None => {
             let (rest, name) = last_line.strip_suffix('>')?.rsplit_once("</")?;

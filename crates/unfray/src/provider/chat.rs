@@ -2,12 +2,12 @@
 
 use serde_json::json;
 
-use super::response::{Pieces, explain};
+use super::response::{Pieces, explain, is_first_choice};
 use super::{Fields, Message, Node, Response, Usage};
 
 /// A completion, or a chunk of one. Only the first choice is read.
 pub fn read<'a, N: Node<'a>>(node: &N) -> Option<Response<'a>> {
-    let choice = node.member("choices")?.list().next();
+    let choice = node.member("choices")?.list().find(is_first_choice);
     let usage = Usage::read(node.member("usage"), &["prompt_tokens"], &["completion_tokens"]);
     let Some(choice) = choice else { return Some(Response { usage, ..Response::default() }) };
     let pieces = match choice.member("message").or_else(|| choice.member("delta")) {

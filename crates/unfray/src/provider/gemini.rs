@@ -4,7 +4,7 @@
 use serde_json::{Value, json};
 
 use super::message::split_system;
-use super::response::Pieces;
+use super::response::{Pieces, is_first_choice};
 use super::{Fields, Finish, Message, Node, Response, Role, Usage};
 
 fn either<'a, N: Node<'a>>(node: &N, camel: &'static str, snake: &'static str) -> Option<N> {
@@ -26,13 +26,16 @@ pub fn read<'a, N: Node<'a>>(node: &N) -> Option<Response<'a>> {
             "thoughts_token_count",
         ],
     );
-    let Some(candidate) = node.list_at("candidates").into_iter().next() else {
+    let candidates = node.list_at("candidates");
+    let has_others = !candidates.is_empty();
+    let Some(candidate) = candidates.into_iter().find(is_first_choice) else {
         let blocked = either(node, "promptFeedback", "prompt_feedback")
             .and_then(|feedback| either(&feedback, "blockReason", "block_reason")?.string());
         let finish = blocked.as_ref().map(|_| Finish::Filter);
         let response =
             Response { id, usage, finish, finish_reason: blocked, ..Response::default() };
-        let is_gemini = finish.is_some() || (is_counted && node.member("content").is_none());
+        let is_gemini =
+            has_others || finish.is_some() || (is_counted && node.member("content").is_none());
         return is_gemini.then_some(response);
     };
     let mut pieces = Pieces::default();

@@ -235,3 +235,8 @@ impl<'a> Pieces<'a> {
         response
     }
 }
+
+/// Where several replies were asked for, a stream brings the pieces of each in turn.
+pub(super) fn is_first_choice<'a>(choice: &impl Node<'a>) -> bool {
+    choice.member("index").and_then(|index| index.count()).is_none_or(|index| index == 0)
+}
