@@ -32,6 +32,9 @@ export interface Situation {
   countTokens?: ((text: string) => number) | undefined;
 }
 
+/** The fields of a request that has its turns under `Key`. */
+type Turns<Key extends string> = Record<Key, object[]> & Record<string, unknown>;
+
 export interface Prompt {
   /** All parts as one text. */
   text: string;
@@ -46,6 +49,9 @@ export interface Prompt {
   /** What the model is shown. Pass it to `apply` with the reply. */
   view: View;
   /** The fields of a request to `provider` that hold this prompt, screenshot included. */
+  messages<Fields = Turns<"messages">>(provider?: "openai" | "anthropic"): Fields;
+  messages<Fields = Turns<"input">>(provider: "openai-responses"): Fields;
+  messages<Fields = Turns<"contents">>(provider: "gemini"): Fields;
   messages<Fields = Record<string, unknown>>(provider?: Provider): Fields;
 }
 

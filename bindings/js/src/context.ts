@@ -4,6 +4,7 @@ import { type Doc, encodeStateAsUpdate } from "yjs";
 import * as wasm from "#wasm/context";
 import type { ApplyOptions, Edit, Prompt, Provider, Situation } from "./context-types.js";
 import { expectString } from "./errors.js";
+import { only } from "./options.js";
 
 export type * from "./context-types.js";
 export { ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError } from "./errors.js";
@@ -15,6 +16,9 @@ export interface ProfileOption {
   /** A `Profile`, or what one is made from. With none, any element is allowed. */
   profile?: Profile | string | object | null | undefined;
 }
+
+const SITUATION = ["selection", "build", "screenshot", "screenshotSize", "budget", "countTokens"];
+const APPLY = ["view", "finishReason"];
 
 let coreOf: (profile: Profile) => wasm.Profile;
 
@@ -52,7 +56,8 @@ export class Document {
   readonly profile: Profile;
   readonly #core: wasm.Document;
 
-  constructor(source: Source, { profile }: ProfileOption = {}) {
+  constructor(source: Source, options?: ProfileOption) {
+    const { profile } = only(["profile"], options);
     this.profile = profile instanceof Profile ? profile : new Profile(profile);
     this.#core = new wasm.Document(updateOf(source), coreOf(this.profile));
   }
@@ -68,7 +73,8 @@ export class Document {
   }
 
   /** The whole prompt for the user's request. Throws a `LimitError` if the essentials do not fit. */
-  assemble(prompt: string, situation: Situation = {}): Prompt {
+  assemble(prompt: string, options?: Situation): Prompt {
+    const situation = only(SITUATION, options);
     const { selection, build, screenshot, screenshotSize = 1024, budget, countTokens } = situation;
     const most = budget == null ? null : expectCount(budget, "the budget");
     const core = this.#core.assemble(
@@ -88,7 +94,8 @@ export class Document {
    * The edit in `reply`, which is text or a provider's response. It is all or nothing. Throws an
    * `ExtractError`, worded for the model, if the reply is cut or the edit is not valid.
    */
-  apply(reply: string | object, { view, finishReason }: ApplyOptions = {}): Edit {
+  apply(reply: string | object, options?: ApplyOptions): Edit {
+    const { view, finishReason } = only(APPLY, options);
     const text = expectString(asText(reply), "the reply");
     const finish = finishReason == null ? undefined : expectString(finishReason, "finishReason");
     const edit = this.#core.apply(text, typeof reply !== "string", asText(view), finish);
@@ -103,7 +110,7 @@ export class Document {
 
 /** `new Document(source, options).serialize()`. */
 export function serialize(source: Source, options?: ProfileOption): string {
-  return once(source, options, (document) => document.serialize());
+  return once(source, [], options, (document) => document.serialize());
 }
 
 /** `new Document(source, options).lookup(id, options.count)`. */
@@ -112,7 +119,7 @@ export function lookup(
   id: string,
   options?: ProfileOption & { count?: number | undefined },
 ): string {
-  return once(source, options, (document) => document.lookup(id, options?.count));
+  return once(source, ["count"], options, (document, { count }) => document.lookup(id, count));
 }
 
 /** `new Document(source, options).assemble(prompt, options)`. The prompt may be one of the options. */
@@ -130,8 +137,12 @@ export function assemble(
   prompt: string | (ProfileOption & Situation & { prompt: string }),
   options?: ProfileOption & Situation,
 ): Prompt {
-  const all = typeof prompt === "object" ? prompt : { ...options, prompt };
-  return once(source, all, (document) => document.assemble(all.prompt, all));
+  if (typeof prompt !== "object" || prompt === null) {
+    return once(source, SITUATION, options, (document, rest) => document.assemble(prompt, rest));
+  }
+  if (options != null) throw new TypeError("with { prompt }, the options go in the same object");
+  const { prompt: text, ...others } = prompt;
+  return assemble(source, expectString(text, "the prompt"), others);
 }
 
 /** `new Document(source, options).apply(reply, options)`. */
@@ -140,17 +151,20 @@ export function apply(
   reply: string | object,
   options?: ProfileOption & ApplyOptions,
 ): Edit {
-  return once(source, options, (document) => document.apply(reply, options));
+  return once(source, APPLY, options, (document, rest) => document.apply(reply, rest));
 }
 
-function once<T>(
+/** One use of a document. Its `options` may be `profile` and these `names`. */
+function once<Options extends ProfileOption, T>(
   source: Source,
-  options: ProfileOption | undefined,
-  use: (document: Document) => T,
+  names: string[],
+  options: Options | undefined,
+  use: (document: Document, rest: Omit<Partial<Options>, "profile">) => T,
 ): T {
-  const document = new Document(source, options);
+  const { profile, ...rest } = only(["profile", ...names], options);
+  const document = new Document(source, { profile });
   try {
-    return use(document);
+    return use(document, rest);
   } finally {
     document.free();
   }
@@ -161,8 +175,11 @@ function asText(source: string | object | null | undefined): string | undefined 
 }
 
 function expectCount(value: number, name: string): number {
-  if (value >= 0 && typeof value === "number") return Math.min(Math.floor(value), 2 ** 31 - 1);
-  throw new TypeError(`${name} must be a number that is not negative, not ${value}`);
+  if (typeof value === "number" && value >= 0) return Math.min(Math.floor(value), 2 ** 31 - 1);
+  // Anything but a number is named by its type alone, since it may hold the whole prompt.
+  const type = Array.isArray(value) ? "an array" : typeof value;
+  const given = type === "number" || value === null ? value : type;
+  throw new TypeError(`${name} must be a number that is not negative, not ${given}`);
 }
 
 function bytesOf(source: unknown): Uint8Array | undefined {

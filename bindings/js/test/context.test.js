@@ -253,3 +253,27 @@ test("any history of nested types reads as Yjs reads it, however it is encoded",
     }
   }
 });
+
+test("an unknown option is a TypeError, since it may be a guard that is misspelt", () => {
+  const doc = load("bracket");
+  const [document, { view }, reply] = [new Document(doc), assemble(doc, "x"), changes()];
+  for (const [call, message] of [
+    [() => apply(doc, reply, view), /no option version here: the options are profile, view/],
+    [() => apply(doc, reply, JSON.stringify(view)), /must be an object/],
+    [() => apply(doc, reply, { veiw: view }), /no option veiw/],
+    [() => apply(doc, reply, { finish_reason: "length" }), /no option finish_reason/],
+    [() => assemble(doc, "x", { budgt: 500 }), /no option budgt/],
+    [() => assemble(doc, "x", "cad"), /must be an object/],
+    [() => assemble(doc, { prompt: "x", budgt: 500 }), /no option budgt/],
+    [() => assemble(doc, { prompt: "x" }, { budget: 500 }), /in the same object/],
+    [() => serialize(doc, { profil: "cad" }), /no option profil/],
+    [() => lookup(doc, "e1", { cont: 2 }), /no option cont/],
+    [() => new Document(doc, { view }), /no option view/],
+    [() => document.apply(reply, { profile: "cad" }), /no option profile/],
+    [() => document.assemble("x", { profile: "cad" }), /no option profile/],
+    [() => assemble(doc, "x", { countTokens: (text) => text.split(" ") }), /not an array$/],
+    [() => assemble(doc, "x", { countTokens: (text) => text }), /not string$/],
+  ]) {
+    assert.throws(call, { name: "TypeError", message });
+  }
+});

@@ -172,8 +172,10 @@ def test_bad_input_is_a_clear_error():
     with pytest.raises(unfray.TruncatedError, match="cut short"):
         context.serialize(fixture("bracket.bin")[:-9])
     for wrong in ("text", 7):
-        with pytest.raises(TypeError):
+        with pytest.raises(TypeError, match="or its update as bytes, not"):
             context.serialize(wrong)
+    with pytest.raises(TypeError, match="read_bytes"):
+        context.serialize("doc.bin")
 
 
 def test_the_module_is_loaded_on_first_use():

@@ -160,7 +160,14 @@ class Document:
         self.profile = profile if isinstance(profile, Profile) else Profile(profile)
         if hasattr(update, "get_update"):
             update = update.get_update()
-        self._core = _native.ContextDocument(bytes(memoryview(update)), self.profile._core)
+        if not isinstance(update, bytes | bytearray | memoryview):
+            is_path = isinstance(update, str | os.PathLike)
+            advice = "; for a file, pass Path(...).read_bytes()" if is_path else ""
+            raise TypeError(
+                "the document must be a pycrdt.Doc or its update as bytes, "
+                f"not {type(update).__name__}{advice}"
+            )
+        self._core = _native.ContextDocument(bytes(update), self.profile._core)
 
     def serialize(self) -> str:
         """The document as XML if it has an XML fragment, and else as JSON."""

@@ -37,6 +37,10 @@ impl Source {
             None => Profile::default(),
             Some(name) => match name.to_str().and_then(Profile::built_in) {
                 Some(built_in) => built_in,
+                None if name != Path::new("-") && !name.exists() => {
+                    let what = "there is no such file or built-in profile; the built-in one is cad";
+                    return Err(misuse(name, what));
+                }
                 None => Profile::parse(&io::read_text(Some(name))?)
                     .map_err(|error| misuse(name, error))?,
             },
@@ -46,6 +50,9 @@ impl Source {
 
     /// Writes a file, unless that would destroy the document.
     pub fn write_beside(&self, path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+        if path == Path::new("-") {
+            return Err(misuse(path, "standard output has this command's result; name a file"));
+        }
         if path
             .canonicalize()
             .is_ok_and(|path| self.path.canonicalize().is_ok_and(|own| own == path))

@@ -125,6 +125,11 @@ fn a_refusal_writes_no_file() {
     let document = folder.read("bracket.bin");
     folder.fails("apply bracket.bin reply.txt --output ./bracket.bin", 2, "the document itself");
     assert_eq!(folder.read("bracket.bin"), document);
+
+    folder.fails("apply bracket.bin reply.txt --output -", 2, "name a file");
+    folder.fails("context bracket.bin --prompt x --view -", 2, "name a file");
+    assert_eq!(folder.read("-"), None);
+    folder.fails("document bracket.bin --profile CAD", 2, "the built-in one is cad");
 }
 
 #[test]
