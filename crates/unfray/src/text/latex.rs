@@ -13,20 +13,21 @@ static UNMISTAKABLE: Commands = Commands::new(&[
     "bigwedge", "binom", "blacksquare", "blacktriangle", "bm", "bmod", "boldsymbol", "bot",
     "bowtie", "boxed", "bra", "braket", "breve", "bullet", "fbox", "flat", "footnote",
     "footnotesize", "forall", "frac", "frak", "frown", "nabla", "nearrow", "newcommand", "newline",
-    "newpage", "nexists", "ngeq", "nleq", "noindent", "nolimits", "nonumber", "normalsize",
-    "notin", "nparallel", "nsubseteq", "nsupseteq", "nwarrow", "rangle", "rbrace", "rbrack",
-    "rceil", "renewcommand", "rfloor", "rho", "right", "rightarrow", "rightharpoonup",
-    "rightleftharpoons", "rightsquigarrow", "rVert", "rvert", "tbinom", "textbf", "textcolor",
-    "textdegree", "textit", "textrm", "textsc", "textsf", "textstyle", "textsubscript",
-    "textsuperscript", "texttt", "textwidth", "tfrac", "therefore", "theta", "thickapprox",
-    "tilde", "times", "triangle", "triangledown", "triangleleft", "triangleq", "triangleright",
+    "newpage", "noindent", "nolimits", "nonumber", "normalsize", "notin", "nsubseteq", "nsupseteq",
+    "nwarrow", "rangle", "rbrace", "rbrack", "rceil", "renewcommand", "rfloor", "rho", "right",
+    "rightarrow", "rightharpoonup", "rightleftharpoons", "rightsquigarrow", "rVert", "rvert",
+    "tbinom", "textbf", "textcolor", "textdegree", "textit", "textrm", "textsc", "textsf",
+    "textstyle", "textsubscript", "textsuperscript", "texttt", "textwidth", "tfrac", "therefore",
+    "theta", "thickapprox", "tilde", "times", "triangle", "triangledown", "triangleleft",
+    "triangleq", "triangleright",
 ]);
 
 /// Commands whose other reading could be meant, such as a line break and `mid`.
 #[rustfmt::skip]
 static AMBIGUOUS: Commands = Commands::new(&[
-    "natural", "ne", "neg", "neq", "ni", "nmid", "not", "nu", "ref", "rm", "root", "rule", "tag",
-    "tan", "tanh", "tau", "text", "tiny", "to", "top", "tt",
+    "natural", "ne", "neg", "neq", "nexists", "ngeq", "ni", "nleq", "nmid", "not", "nparallel",
+    "nu", "ref", "rm", "root", "rule", "tag", "tan", "tanh", "tau", "text", "tiny", "to", "top",
+    "tt",
 ]);
 
 struct Commands {
@@ -168,7 +169,7 @@ fn is_meant(name: &[u8], before: &[u8], after: &[u8]) -> bool {
     }
     let between_operands = before.ends_with(b" ") && next == b' ' && after.get(1) != Some(&b'=');
     if is_line_break {
-        return between_operands && (name == b"neq" || nearby.into_iter().any(has_command));
+        return between_operands && (name.ends_with(b"eq") || nearby.into_iter().any(has_command));
     }
     nearby.into_iter().any(has_command) || between_operands && matches!(name, b"to" | b"tan")
 }
