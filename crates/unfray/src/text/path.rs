@@ -34,7 +34,9 @@ pub(super) fn may_have_root(bytes: &[u8], at: usize) -> bool {
 /// Whether what follows `before` starts a word of its own.
 #[inline(always)]
 fn is_alone(before: &[u8]) -> bool {
-    matches!(before.last(), None | Some(b' ' | b'\'' | b'`' | b'='))
+    // A quote that follows a word closes a quotation.
+    let before = before.strip_suffix(b"'").or(before.strip_suffix(b"`")).unwrap_or(before);
+    matches!(before.last(), None | Some(b' ' | b'=' | b'(' | b'[' | b','))
 }
 
 fn root(bytes: &[u8], at: usize) -> Option<Root> {
