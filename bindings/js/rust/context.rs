@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use unfray::context::{self, Reply, Request, Screenshot, View};
+use unfray::context::{self, Reply, Request, RootType, Screenshot, View};
 use unfray::provider::{Body, Provider, Response};
 use unfray::{Error, ErrorKind, FinishReason};
 use wasm_bindgen::prelude::*;
@@ -63,10 +63,12 @@ pub struct Document(context::Document);
 
 #[wasm_bindgen]
 impl Document {
-    /// Reads a whole update.
+    /// Reads a whole update. `roots` is the JSON of a `[name, type]` for each root.
     #[wasm_bindgen(constructor)]
-    pub fn new(update: &[u8], profile: &Profile) -> Result<Self, JsValue> {
-        thrown(context::Document::with_profile(update, &profile.0)).map(Self)
+    pub fn new(update: &[u8], profile: &Profile, roots: &str) -> Result<Self, JsValue> {
+        let roots: Vec<(String, RootType)> = values::deserialize(roots)?;
+        let roots = roots.iter().map(|(name, kind)| (&**name, *kind));
+        thrown(context::Document::with_roots(update, &profile.0, roots)).map(Self)
     }
 
     /// The document as XML or JSON.

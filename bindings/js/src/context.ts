@@ -1,6 +1,6 @@
 /** A Yjs document as a prompt that fits a budget, and the model's reply as a safe edit. */
 
-import { type Doc, encodeStateAsUpdate } from "yjs";
+import * as Y from "yjs";
 import * as wasm from "#wasm/context";
 import type { ApplyOptions, Edit, Prompt, Provider, Situation } from "./context-types.js";
 import { expectString } from "./errors.js";
@@ -10,7 +10,7 @@ export type * from "./context-types.js";
 export { ExtractError, InvalidError, LimitError, NotFoundError, TruncatedError } from "./errors.js";
 
 /** A live document, or its whole update. */
-export type Source = Doc | Uint8Array | ArrayBuffer;
+export type Source = Y.Doc | Uint8Array | ArrayBuffer;
 
 export interface ProfileOption {
   /** A `Profile`, or what one is made from. With none, any element is allowed. */
@@ -59,7 +59,7 @@ export class Document {
   constructor(source: Source, options?: ProfileOption) {
     const { profile } = only(["profile"], options);
     this.profile = profile instanceof Profile ? profile : new Profile(profile);
-    this.#core = new wasm.Document(updateOf(source), coreOf(this.profile));
+    this.#core = new wasm.Document(updateOf(source), coreOf(this.profile), rootsOf(source));
   }
 
   /** The document as XML if it has an XML fragment, and else as JSON. */
@@ -190,9 +190,19 @@ function bytesOf(source: unknown): Uint8Array | undefined {
 
 function updateOf(source: Source): Uint8Array {
   const update =
-    bytesOf(source) ?? ((source as Doc | undefined)?.store && encodeStateAsUpdate(source as Doc));
+    bytesOf(source) ??
+    ((source as Y.Doc | undefined)?.store && Y.encodeStateAsUpdate(source as Y.Doc));
   if (!update) throw new TypeError("the document must be a Y.Doc, or its update as a Uint8Array");
   return update;
+}
+
+/** The types of a live document's roots, which an update does not tell while they are empty. */
+function rootsOf(source: Source): string {
+  const types = Object.entries({ array: Y.Array, map: Y.Map, text: Y.Text, xml: Y.XmlFragment });
+  const roots = [...("share" in source ? source.share : [])].flatMap(([name, root]) =>
+    types.filter(([, type]) => root.constructor === type).map(([kind]) => [name, kind]),
+  );
+  return JSON.stringify(roots);
 }
 
 function imageOf(image: NonNullable<Situation["screenshot"]>): Uint8Array {

@@ -277,3 +277,22 @@ test("an unknown option is a TypeError, since it may be a guard that is misspelt
     assert.throws(call, { name: "TypeError", message });
   }
 });
+
+test("an empty root of a live document takes its first element, of the root's own kind", () => {
+  const reply = changes({ type: "add", feature: { type: "note", id: "a" } });
+  for (const profile of [null, { version: 1, layout: { elements: "list" } }]) {
+    for (const [getter, type] of [
+      ["getArray", Y.Map],
+      ["getXmlFragment", Y.XmlElement],
+    ]) {
+      const doc = new Y.Doc();
+      const root = doc[getter]("list");
+      for (const state of ["never written to", "emptied"]) {
+        const { view } = assemble(doc, "Add a note", { profile });
+        Y.applyUpdate(doc, apply(doc, reply, { profile, view }).update);
+        assert.ok(root.get(0) instanceof type, `${getter}, ${state}`);
+        root.delete(0);
+      }
+    }
+  }
+});

@@ -62,8 +62,23 @@ struct ContextDocument(context::Document);
 #[pymethods]
 impl ContextDocument {
     #[new]
-    fn new(py: Python<'_>, update: &[u8], profile: &ContextProfile) -> PyResult<Self> {
-        raised(py, py.detach(|| context::Document::with_profile(update, &profile.0))).map(Self)
+    fn new(
+        py: Python<'_>,
+        update: &[u8],
+        profile: &ContextProfile,
+        roots: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        let types = roots.iter().filter_map(|(name, class)| {
+            let kind = match &**class {
+                "Array" => context::RootType::Array,
+                "Map" => context::RootType::Map,
+                "Text" => context::RootType::Text,
+                "XmlFragment" => context::RootType::Xml,
+                _ => return None,
+            };
+            Some((&**name, kind))
+        });
+        raised(py, py.detach(|| context::Document::with_roots(update, &profile.0, types))).map(Self)
     }
 
     fn serialize(&self, py: Python<'_>) -> String {

@@ -200,3 +200,16 @@ def test_the_example_runs_the_whole_round(tmp_path):
     assert "must be one of normal, reverse" in output and 'direction="reverse"' in output
     [block] = unfray.transcript.parse(log.read_text(encoding="utf-8"))
     assert "'reverse'" in block["versions"][0]["response"]
+
+
+def test_an_empty_root_of_a_live_document_takes_its_first_element():
+    reply = '{"changes": [{"type": "add", "feature": {"type": "note", "id": "a"}}]}'
+    doc = Doc()
+    todos = doc.get("todos", type=Array)
+    doc.apply_update(context.apply(doc, reply).update)
+    assert isinstance(todos[0], Map)
+
+    doc = Doc()
+    body = doc.get("body", type=XmlFragment)
+    doc.apply_update(context.apply(doc, reply).update)
+    assert str(body) == '<note id="a"></note>'

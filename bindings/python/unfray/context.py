@@ -158,7 +158,10 @@ class Document:
 
     def __init__(self, update: _Update, profile: Profile | _ProfileSource = None) -> None:
         self.profile = profile if isinstance(profile, Profile) else Profile(profile)
+        roots = []
         if hasattr(update, "get_update"):
+            # An update does not tell the types of empty roots.
+            roots = [(name, type(root).__name__) for name, root in getattr(update, "items", list)()]
             update = update.get_update()
         if not isinstance(update, bytes | bytearray | memoryview):
             is_path = isinstance(update, str | os.PathLike)
@@ -167,7 +170,7 @@ class Document:
                 "the document must be a pycrdt.Doc or its update as bytes, "
                 f"not {type(update).__name__}{advice}"
             )
-        self._core = _native.ContextDocument(bytes(update), self.profile._core)
+        self._core = _native.ContextDocument(bytes(update), self.profile._core, roots)
 
     def serialize(self) -> str:
         """The document as XML if it has an XML fragment, and else as JSON."""

@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::references::References;
-use super::tree::{Element, Fields, Home, Index, Shape, Value, layout};
-use super::{Profile, invalid, xml, yjs};
+use super::tree::{Element, Fields, Index, Value, layout};
+use super::{Profile, RootType, invalid, xml, yjs};
 use crate::{Error, ErrorKind, MAX_REPLY_BYTES, Result};
 
 /// The most elements that one look-up returns.
@@ -34,6 +34,16 @@ impl Document {
 
     /// [`new`](Self::new), for a document of the app that `profile` describes.
     pub fn with_profile(update: &[u8], profile: &Profile) -> Result<Self> {
+        Self::with_roots(update, profile, [])
+    }
+
+    /// [`with_profile`](Self::with_profile), with the types of the live document's roots. An update
+    /// does not tell those of empty roots, and an edit needs them to add the first element.
+    pub fn with_roots<'a>(
+        update: &[u8],
+        profile: &'a Profile,
+        types: impl IntoIterator<Item = (&'a str, RootType)>,
+    ) -> Result<Self> {
         if update.len() > MAX_REPLY_BYTES {
             let message =
                 format!("the Yjs update is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
@@ -45,9 +55,11 @@ impl Document {
         let is_unwritten = roots
             .keys()
             .all(|root| **root == names.meta || Some(&**root) == names.state.as_deref());
-        if is_unwritten && profile.is_strict() {
-            let empty = Element::new("".into(), Shape::Fragment, Home::New, Vec::new());
-            roots.insert_sorted((*names.elements).into(), Value::Xml(empty.into()));
+        let named = names.roots.iter().map(|(name, kind)| (&**name, *kind));
+        names.declare(&mut roots, named.chain(types));
+        let has_list = roots.contains_key(&*names.elements) || roots.contains_key(&*names.records);
+        if is_unwritten && profile.is_strict() && !has_list {
+            names.declare(&mut roots, [(&*names.elements, RootType::Xml)].into_iter());
         }
         Ok(Self {
             update: update.into(),

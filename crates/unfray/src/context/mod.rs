@@ -30,7 +30,7 @@ mod yjs;
 
 pub use document::Document;
 pub use edit::{Change, ChangeKind, Edit, Reply};
-pub use profile::Profile;
+pub use profile::{Profile, RootType};
 pub use prompt::{Part, Prompt, Request, Screenshot, Shrunk};
 pub use view::View;
 

@@ -5,9 +5,11 @@
 mod changes;
 mod concurrent;
 mod document;
+mod first_items;
 mod profile;
 mod prompt;
 mod properties;
+mod replies;
 mod scale;
 mod stored;
 mod support;

@@ -8,7 +8,7 @@ use yrs::updates::decoder::Decode;
 use yrs::{
     Any, Doc, OffsetKind, Options, ReadTxn, StateVector, Transact, TransactionMut, Update, WriteTxn,
 };
-use yrs::{Xml, XmlElementPrelim, XmlFragment, XmlTextPrelim};
+use yrs::{Array, Map, MapPrelim, TextPrelim, Xml, XmlElementPrelim, XmlFragment, XmlTextPrelim};
 
 pub const MAP_SKETCH: &str = "17156075-0000-4000-8000-000000000005";
 pub const MAP_EXTRUDE: &str = "b54cda26-0000-4000-8000-000000000006";
@@ -50,6 +50,18 @@ impl Live {
 
     pub fn with(self, profile: Profile) -> Self {
         Self { profile, ..self }
+    }
+
+    /// An array `todos` of maps with a shared text and a null.
+    pub fn todos(count: usize) -> Self {
+        Self::new(|txn| {
+            let todos = txn.get_or_insert_array("todos");
+            for number in 1..=count {
+                let todo = todos.push_back(txn, MapPrelim::from([("id", format!("t{number}"))]));
+                todo.insert(txn, "notes", TextPrelim::new("some notes"));
+                todo.insert(txn, "due", Any::Null);
+            }
+        })
     }
 
     /// The planes, then `count` sketches, each with an extrude that the next one sits on.

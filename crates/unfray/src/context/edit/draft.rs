@@ -13,6 +13,11 @@ use crate::{MAX_DEPTH, Result};
 /// An element's place in a [`Draft`], which it keeps through any change. The root's is 0.
 pub(super) type Place = usize;
 
+/// Why nothing can be added to a document without roots. Only the app can mend that.
+pub(super) const NO_ROOTS: &str = "the document is empty, and an update does not say which roots it \
+    has; pass the live document after getting its root, or name the root in the profile, as in \
+    layout: {roots: {todos: array}}";
+
 type Names = HashMap<Str, Vec<Place>, foldhash::fast::RandomState>;
 
 struct Node {
@@ -138,6 +143,7 @@ impl<'a> Draft<'a> {
         let noun = &self.profile.spec.noun;
         match (&places[..], section) {
             (&[place], _) | (_, Some(place)) => Ok(place),
+            ([], _) if self.nodes.len() == 1 => Err(invalid(NO_ROOTS)),
             ([], _) => Err(invalid(format!("there is no {noun} {name:?}"))),
             _ => {
                 let keys = list_some(
@@ -171,19 +177,35 @@ impl<'a> Draft<'a> {
     }
 
     /// The list that a new element goes into when a change names none.
-    pub fn main_list(&self) -> Result<Place> {
+    pub fn main_list(&mut self) -> Result<Place> {
+        if self.nodes.len() == 1 {
+            return Err(invalid(NO_ROOTS));
+        }
         let is_list = |&place: &Place| {
             matches!(self.head(place).shape, Shape::Fragment | Shape::List | Shape::Ordered)
         };
+        let is_empty = |&place: &Place| self.head(place).as_empty_list().is_some();
         let lists: Vec<Place> = self.children(0).filter(is_list).collect();
+        let empty: Vec<Place> = self.children(0).filter(is_empty).collect();
+        let is_main = |&&place: &&Place| *self.head(place).tag == self.profile.spec.layout.elements;
+        let likely = if lists.is_empty() { &empty } else { &lists };
+        let main = lists.iter().chain(&empty).find(is_main);
         let main =
-            lists.iter().find(|&&place| *self.head(place).tag == self.profile.spec.layout.elements);
-        main.or(lists.first().filter(|_| lists.len() == 1)).copied().ok_or_else(|| {
-            let parts = list_some(self.children(0).map(|place| &self.head(place).tag), 8, ", ");
-            invalid(format!(
-                "say with parentId where the new element goes; the document has: {parts}"
-            ))
-        })
+            main.or(likely.first().filter(|_| likely.len() == 1)).copied().ok_or_else(|| {
+                let parts = list_some(self.children(0).map(|place| &self.head(place).tag), 8, ", ");
+                invalid(format!(
+                    "say with parentId where the new element goes; the document has: {parts}"
+                ))
+            })?;
+        self.start_list(main);
+        Ok(main)
+    }
+
+    /// Readies `place` for its first element, if it is an empty array.
+    pub fn start_list(&mut self, place: Place) {
+        if let Some(list) = self.head(place).as_empty_list() {
+            self.replace(place, list.into());
+        }
     }
 
     /// The element as it now is.

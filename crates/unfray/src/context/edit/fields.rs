@@ -227,7 +227,10 @@ impl Habits<'_> {
                     element.label()
                 )))
             }
-            None => Ok(element.with_children(atoms::retext(&element.children, &given.text()))),
+            None => {
+                self.check_plain(&given.text(), &element.children)?;
+                Ok(element.with_children(atoms::retext(&element.children, &given.text())))
+            }
         }
     }
 

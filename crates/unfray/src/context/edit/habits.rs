@@ -2,7 +2,7 @@
 //! expects a number where it keeps numbers and a `Y.Map` where it keeps those.
 
 use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::fields::fields_of;
 use super::merge::{atoms, data};
@@ -13,6 +13,11 @@ use crate::context::references::Reference;
 use crate::context::tree::{Child, Element, Fields, Home, Shape, Str, Text, Value};
 use crate::context::xml::Vocabulary;
 use crate::context::{HashMap, HashSet, Profile, invalid, shorten};
+
+/// An empty `Y.Text` and an empty `Y.XmlText`: the examples of fields that are shared text.
+static SHARED_TEXTS: LazyLock<[Value; 2]> = LazyLock::new(|| {
+    [false, true].map(|is_xml| Value::Text(Text { is_xml, ..Text::default() }.into()))
+});
 
 pub(super) struct Habits<'a> {
     pub profile: &'a Profile,
@@ -69,10 +74,15 @@ impl<'a> Habits<'a> {
                         .entry(child.tag.clone())
                         .or_default()
                         .insert(element.tag.clone());
-                    if let (Shape::Entry, [Child::Data(value)]) =
-                        (&child.shape, &child.children[..])
-                    {
-                        self.learn_field(&element.tag, &child.tag, value);
+                    match (&child.shape, &child.children[..]) {
+                        (Shape::Entry, [Child::Data(value)]) => {
+                            self.learn_field(&element.tag, &child.tag, value);
+                        }
+                        (Shape::Entry, [Child::Text(text)]) => {
+                            let example = &SHARED_TEXTS[usize::from(text.is_xml)];
+                            self.learn_field(&element.tag, &child.tag, example);
+                        }
+                        _ => {}
                     }
                     self.learn(child);
                 }
@@ -137,6 +147,34 @@ impl<'a> Habits<'a> {
         by_tag.get(tag).or_else(foreign).copied()
     }
 
+    /// Whether the document somewhere holds null under this name.
+    pub fn is_nullable(&self, name: &str) -> bool {
+        self.nullable.contains(name)
+    }
+
+    /// Refuses `text` as the new characters of `old` if it spells a mark or an element as the
+    /// prompt shows those. The model would mean formatting, and the user would get the tags.
+    pub fn check_plain(&self, text: &str, old: &[Child]) -> Result<()> {
+        let Vocabulary { marks, tags, text_holders } = &self.vocabulary;
+        let runs = old.iter().flat_map(|child| match child {
+            Child::Text(text) => &text.runs[..],
+            _ => &[],
+        });
+        let literal: HashSet<&str> =
+            runs.filter_map(|run| run.content.as_str()).flat_map(tag_names).collect();
+        let is_inline = |parents: &HashSet<Str>| !parents.is_disjoint(text_holders);
+        let is_markup = |name: &&str| {
+            !literal.contains(name)
+                && (marks.contains_key(*name) || tags.get(*name).is_some_and(is_inline))
+        };
+        tag_names(text).find(is_markup).map_or(Ok(()), |name| {
+            Err(invalid(format!(
+                "the text is plain, so <{name}> would show as it is; leave the tags out, and the \
+                 words that stay keep their marks, or reply with the edited <model> XML"
+            )))
+        })
+    }
+
     /// `given` as the field `name` of `element` stores it.
     pub fn field(
         &self,
@@ -147,9 +185,12 @@ impl<'a> Habits<'a> {
     ) -> Result<Value> {
         let old = old.filter(|old| **old != Value::Null);
         let rule = self.profile.rule(&element.tag, name);
-        let example = old.or_else(|| self.example(&element.tag, name));
+        // Plain JSON cannot hold a shared text.
+        let fits = |like: &&Value| element.home != Home::Plain || !matches!(like, Value::Text(_));
+        let example = old.or_else(|| self.example(&element.tag, name).filter(fits));
         let is_xml = matches!(element.shape, Shape::Xml | Shape::Fragment);
         let spelt = match (given.as_str(), example) {
+            _ if *given == Value::Null => Value::Null,
             (Some("null"), _) if self.nullable.contains(name) => Value::Null,
             _ if name == "id" && !matches!(example, Some(Value::Number(_))) => {
                 Value::from(&*given.text())
@@ -157,6 +198,7 @@ impl<'a> Habits<'a> {
             (_, Some(Value::String(_))) if given.is_scalar() || is_xml || rule.is_some() => {
                 as_text(given, rule)
             }
+            (_, Some(Value::Text(_))) if given.is_scalar() => as_text(given, rule),
             (_, None) if is_xml && rule.is_some() => as_text(given, rule),
             (Some(text), None) if !is_xml => by_rule(text, rule),
             (Some(text), Some(example @ (Value::List(..) | Value::Map(..)))) => {
@@ -246,6 +288,7 @@ impl<'a> Habits<'a> {
             (Value::String(text), Some(Value::Text(like))) => {
                 let blank = || Text { is_xml: like.is_xml, ..Text::default() };
                 let before = if old.is_some() { Text::clone(like) } else { blank() };
+                self.check_plain(text, &[Child::Text(like.clone())])?;
                 Value::Text(atoms::retext_one(before, text).into())
             }
             // In JSON the quotes may be meant. A profile says that the types here are fixed.
@@ -275,6 +318,12 @@ impl<'a> Habits<'a> {
             (_, example) => example.map_or_else(|| given.clone(), |like| scalar_like(given, like)),
         }
     }
+}
+
+/// The name in each opening or closing tag of `text`.
+fn tag_names(text: &str) -> impl Iterator<Item = &str> {
+    let tags = text.split('<').skip(1).filter_map(|rest| rest.split_once('>'));
+    tags.filter_map(|(tag, _)| tag.trim_start_matches('/').split([' ', '/']).next())
 }
 
 /// For each of `items`, the item of `before` that it takes the place of.

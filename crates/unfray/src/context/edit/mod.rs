@@ -90,7 +90,17 @@ impl Document {
         let mut merger = Merger::new(&habits);
         let proposal = reply::read(reply, &habits.vocabulary)?;
         let new = match &proposal {
-            Proposal::Xml(edited) => merger.document(shown.as_deref(), edited, old)?,
+            Proposal::Xml(edited, earlier) => {
+                // The document may be quoted as it was, before it is given as it should be.
+                let is_quote = |earlier: &Arc<Element>| {
+                    let merged = Merger::new(&habits).document(shown.as_deref(), earlier, old);
+                    merged.is_ok_and(|merged| preview::changes(old, &merged).is_empty())
+                };
+                if !earlier.as_ref().is_none_or(is_quote) {
+                    return Err(reply::several_documents());
+                }
+                merger.document(shown.as_deref(), edited, old)?
+            }
             Proposal::Fragments(fragments) => merger.fragments(shown.as_ref(), fragments, old)?,
             Proposal::Json(json) => self.edited_by(json, &habits)?,
         };

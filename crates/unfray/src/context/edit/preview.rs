@@ -104,6 +104,9 @@ fn compare(old: &Arc<Element>, new: &Arc<Element>, owner: Option<&Element>, out:
     if Arc::ptr_eq(old, new) {
         return;
     }
+    if let (Some(list), Shape::List) = (old.as_empty_list(), &new.shape) {
+        return compare(&list.into(), new, owner, out);
+    }
     let mut details =
         Vec::from_iter((old.tag != new.tag).then(|| format!("type {} → {}", old.tag, new.tag)));
     compare_fields("", &old.attributes, &new.attributes, &mut details);

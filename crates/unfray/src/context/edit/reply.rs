@@ -1,27 +1,29 @@
 //! Finding the edit in a reply.
 
 use std::cell::LazyCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Reply;
 use crate::context::tree::layout::ROOT_TAG;
 use crate::context::tree::{Element, Value};
 use crate::context::xml::{self, Vocabulary};
+use crate::context::{HashSet, invalid};
 use crate::text::fence::Fence;
 use crate::text::reasoning::Tag;
-use crate::{Error, ErrorKind, Extractor, FinishReason, Format, MAX_REPLY_BYTES, Result};
+use crate::{Error, ErrorKind, Extractor, FinishReason, Format, MAX_REPLY_BYTES, Report, Result};
 
 pub(super) enum Proposal {
     /// A list of changes, or the document as JSON.
     Json(Value),
-    /// The whole document.
-    Xml(Arc<Element>),
+    /// The whole document, and any other version of it that came before in the reply.
+    Xml(Arc<Element>, Option<Arc<Element>>),
     /// Single elements.
     Fragments(Vec<Arc<Element>>),
 }
 
-/// The edit in `reply`. Of several of one form the last counts. XML beside a list of changes, and
-/// single elements beside a whole document, are taken for illustrations.
+/// The edit in `reply`. XML beside a list of changes, and single elements beside a whole document,
+/// are taken for illustrations.
 pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     if reply.text.len() > MAX_REPLY_BYTES {
         let message = format!("the reply is over the limit of {} MiB", MAX_REPLY_BYTES >> 20);
@@ -37,7 +39,11 @@ pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     if scan.is_unfinished && report.as_ref().is_ok_and(|report| report.format() == Format::Yaml) {
         return Err(cut("its YAML fence is not closed"));
     }
+    let span = report.as_ref().map(Report::span).unwrap_or_default();
     let json = report.map(|report| Value::from(report.value()));
+    if let Ok(json) = &json {
+        check_one_list(json, prose, span)?;
+    }
     let speaks_of_changes = prose.contains("changes") && prose.contains('{');
     // Among words, an empty list is a tick box or a piece of XML that was not recognised.
     let is_stray = |json: &Value| {
@@ -47,7 +53,14 @@ pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     match (json, whole) {
         (Ok(json), _) if json.get("changes").is_some() => Ok(Proposal::Json(json)),
         (Err(error), _) if speaks_of_changes && error.kind() != ErrorKind::NotFound => Err(error),
-        (_, Some(root)) => Ok(Proposal::Xml(root)),
+        (_, Some(root)) => {
+            let mut earlier = scan.earlier.into_iter().filter(|other| *other != root);
+            let first = earlier.next();
+            if earlier.any(|other| Some(other) != first) {
+                return Err(several_documents());
+            }
+            Ok(Proposal::Xml(root, first))
+        }
         (Ok(json), None) if !is_stray(&json) && scan.fragments.iter().all(Result::is_err) => {
             Ok(Proposal::Json(json))
         }
@@ -69,6 +82,50 @@ pub(super) fn read(reply: Reply, vocabulary: &Vocabulary) -> Result<Proposal> {
     }
 }
 
+/// Refuses a reply with changes that are not in `json`, the value at `span`. Nothing tells whether
+/// a second list adds to the first or corrects it.
+fn check_one_list(json: &Value, prose: &str, span: Range<usize>) -> Result<()> {
+    let several = || {
+        invalid(
+            "the reply holds more than one list of changes; give all the changes in one \
+             {\"changes\": [...]}",
+        )
+    };
+    if json.as_list().is_some_and(|items| items.iter().any(|item| item.get("changes").is_some())) {
+        return Err(several());
+    }
+    let rest = [&prose[..span.start], &prose[span.end..]];
+    let mentions = |word| rest.iter().any(|words| words.contains(word));
+    if !mentions("type") {
+        return Ok(());
+    }
+    let all = match Extractor::new().all(true).report(prose) {
+        Ok(all) => Value::from(all.value()),
+        // A list that cannot be read would be lost too, unlike a mention of the format.
+        Err(_) if mentions("featureId") || mentions("\"feature\"") => return Err(several()),
+        Err(_) => return Ok(()),
+    };
+    let applied: HashSet<String> = changes_in(json).into_iter().map(Value::json).collect();
+    let is_list = !applied.is_empty() || json.get("changes").is_some();
+    let loses = changes_in(&all).iter().any(|change| !applied.contains(&change.json()));
+    if is_list && loses { Err(several()) } else { Ok(()) }
+}
+
+/// The changes in `json`, however they are wrapped in lists.
+fn changes_in(json: &Value) -> Vec<&Value> {
+    let json = json.get("changes").unwrap_or(json);
+    let kind = json.get("type").and_then(Value::as_str).map(str::to_ascii_lowercase);
+    match (json.as_list(), kind.as_deref()) {
+        (Some(items), _) => items.iter().flat_map(changes_in).collect(),
+        (_, Some("modify" | "add" | "remove" | "reorder")) => vec![json],
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn several_documents() -> Error {
+    invalid("the reply holds more than one edited <model>; give all the changes in one")
+}
+
 fn cut(why: &str) -> Error {
     Error::new(ErrorKind::Truncated, format!("the reply was cut: {why}"))
 }
@@ -80,6 +137,8 @@ struct Scan {
     prose: String,
     /// The last whole document.
     whole: Option<Result<Arc<Element>>>,
+    /// The well-formed documents before it.
+    earlier: Vec<Arc<Element>>,
     fragments: Vec<Result<Arc<Element>>>,
     /// Whether the reply ends inside a fence, a tag or its reasoning.
     is_unfinished: bool,
@@ -142,7 +201,8 @@ impl Scan {
         let parsed = xml::parse(text, start, vocabulary);
         let end = parsed.as_ref().ok().map(|(_, end)| *end);
         if tag_name(&text[start..]) == Some(ROOT_TAG) {
-            self.whole = Some(parsed.map(|(root, _)| root));
+            let before = self.whole.replace(parsed.map(|(root, _)| root));
+            self.earlier.extend(before.and_then(Result::ok));
         } else {
             self.fragments.push(parsed.map(|(element, _)| element));
         }

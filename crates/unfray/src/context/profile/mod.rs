@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 
+pub use spec::RootType;
 pub(super) use spec::{Kind, Layout, Rule, Spec, Type};
 
 use super::tree::{Element, Value};

@@ -41,6 +41,23 @@ pub(crate) struct Layout {
     pub state: Option<String>,
     /// The key in `state` that holds the id of the last element to be built.
     pub gate: String,
+    /// The types of roots that may be empty.
+    pub roots: Named<RootType>,
+}
+
+/// The shared type of a root. An update tells it only by what the root holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum RootType {
+    /// A `Y.Array`.
+    Array,
+    /// A `Y.Map`.
+    Map,
+    /// A `Y.Text`.
+    Text,
+    /// A `Y.XmlFragment`.
+    Xml,
 }
 
 /// A type of element, or of item in an element's list.
@@ -153,6 +170,7 @@ impl Default for Layout {
             meta: "meta".into(),
             state: Some("state".into()),
             gate: "rebuildGate".into(),
+            roots: Named::new(),
         }
     }
 }

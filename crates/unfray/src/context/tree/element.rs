@@ -185,6 +185,14 @@ impl Element {
             })
     }
 
+    /// This element as a list of no elements, if it is an entry that holds an empty shared array.
+    /// Such an array is shown as JSON, since nothing tells yet what it is for.
+    pub fn as_empty_list(&self) -> Option<Self> {
+        let [Child::Data(Value::List(home, items))] = &self.children[..] else { return None };
+        (matches!(self.shape, Shape::Entry) && *home != Home::Plain && items.is_empty())
+            .then(|| Self::new(self.tag.clone(), Shape::List, *home, Vec::new()))
+    }
+
     /// The content, if it is all unformatted text or one value.
     pub fn plain_text(&self) -> Option<Cow<'_, str>> {
         match &self.children[..] {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Child, Element, Fields, Home, Shape, Str, Value, sort_fields};
-use crate::context::profile::Layout;
+use crate::context::profile::{Layout, RootType};
 
 /// The tag of the element that holds the whole document.
 pub(crate) const ROOT_TAG: &str = "model";
@@ -20,6 +20,27 @@ impl Layout {
         match sole.and_then(|(name, root)| Some((name, root.as_map()?))) {
             Some((name, parts)) if self.ordered(parts).is_some() => (Some(name), parts),
             _ => (None, roots),
+        }
+    }
+
+    /// Gives the roots that are empty or were never written to the `types` that the app knows.
+    pub(in crate::context) fn declare<'a>(
+        &self,
+        roots: &mut Fields,
+        types: impl Iterator<Item = (&'a str, RootType)>,
+    ) {
+        let is_wrapped = self.parts(roots).0.is_some();
+        let is_empty = |root: &Value| match root {
+            Value::List(_, items) => items.is_empty(),
+            Value::Map(_, fields) => fields.is_empty(),
+            Value::Text(text) => text.runs.is_empty() && text.attributes.is_empty(),
+            Value::Xml(xml) => xml.children.is_empty() && xml.attributes.is_empty(),
+            _ => false,
+        };
+        for (name, kind) in types {
+            if roots.get(name).map_or(!is_wrapped, is_empty) {
+                roots.insert_sorted(name.into(), empty_root(kind));
+            }
         }
     }
 
@@ -181,6 +202,17 @@ impl Layout {
         } else {
             Value::List(array.home(), Arc::new(ids.into_iter().cloned().collect()))
         })
+    }
+}
+
+fn empty_root(kind: RootType) -> Value {
+    match kind {
+        RootType::Array => Value::List(Home::New, Arc::default()),
+        RootType::Map => Value::Map(Home::New, Arc::default()),
+        RootType::Text => Value::Text(Arc::default()),
+        RootType::Xml => {
+            Value::Xml(Element::new("".into(), Shape::Fragment, Home::New, Vec::new()).into())
+        }
     }
 }
 

@@ -40,6 +40,10 @@ impl Habits<'_> {
         self.filed_lists(&element.tag).iter().for_each(|list| opened.make_list(list));
         opened.set(&fields)?;
         element = opened.close(element)?;
+        // Structured outputs fill in every key, so a null is kept only where the document has its like.
+        let nulls =
+            fields.iter().filter(|(name, value)| **value == Value::Null && self.is_nullable(name));
+        self.set(&mut element, nulls.map(|(name, null)| (name, Some(null))))?;
         if let Some(text) = text {
             element = self.with_text(element, &text)?;
         }

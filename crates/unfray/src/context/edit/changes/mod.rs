@@ -106,6 +106,14 @@ impl<'a> Editor<'a> {
         change.allow(&["feature", "afterFeatureId", "parentId"])?;
         let feature = change.get("feature").ok_or_else(|| invalid("it needs a feature"))?;
         let named = change.name("parentId")?.map(|name| self.find(name)).transpose()?;
+        // What changes have put into an array decides whether it is still empty.
+        let is_empty = |&place: &Place| self.draft.head(place).as_empty_list().is_some();
+        let roots = self.draft.children(0).filter(|_| named.is_none());
+        let empty: Vec<Place> = roots.chain(named).filter(is_empty).collect();
+        empty.into_iter().try_for_each(|place| self.close(place))?;
+        if let Some(parent) = named.filter(|_| feature.as_map().is_some()) {
+            self.draft.start_list(parent);
+        }
         if let Some(parent) = named
             && self.holds_json(parent)?
         {

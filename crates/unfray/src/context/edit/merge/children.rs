@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::align::{Member, align, arrange};
+use super::stand_in::{adds_stand_in, stands_in};
 use super::{Merger, Versions, conflict};
 use crate::context::invalid;
 use crate::context::tree::{Child, Element, Gap, Shape, Str};
@@ -22,6 +23,8 @@ struct Lists<'a> {
     sources: Vec<Option<usize>>,
     /// For each of `seen`, which of `now` it has become.
     successors: Vec<Option<usize>>,
+    /// Whether the reply lacks an element or a gap that was shown.
+    omits: bool,
     /// Whether the reply marks an omission that the prompt did not.
     has_own_gap: bool,
 }
@@ -39,18 +42,16 @@ impl<'a> Lists<'a> {
                 .filter_map(|child| if let Child::Gap(gap) = child { Some(gap) } else { None })
         };
         let shown_gaps: HashSet<&Gap> = shown.into_iter().flat_map(gaps).collect();
-        let has_own_gap = gaps(edited).any(|gap| !shown_gaps.contains(gap));
-        Self {
-            shown,
-            edited,
-            present,
-            has_own_gap,
-            sources: align(&seen, &wanted),
-            successors,
-            seen,
-            wanted,
-            now,
-        }
+        let sources = align(&seen, &wanted);
+        let omits = sources.iter().flatten().count() < seen.len()
+            || gaps(edited).count() < shown_gaps.len();
+        let has_stand_in = || {
+            let before = sources.iter().map(|source| source.map(|from| &**seen[from]));
+            wanted.iter().zip(before).any(|(element, before)| adds_stand_in(element, before))
+        };
+        let has_own_gap =
+            omits && (gaps(edited).any(|gap| !shown_gaps.contains(gap)) || has_stand_in());
+        Self { shown, edited, present, omits, has_own_gap, sources, successors, seen, wanted, now }
     }
 
     /// The elements that the model was not shown, by name.
@@ -116,6 +117,10 @@ impl Merger<'_> {
                 (None, Some(_)) if is_map && element.id().is_none() => {
                     return Err(conflict(&element.label()));
                 }
+                (None, _) if lists.omits && !is_map && stands_in(element) => {
+                    self.notes
+                        .push(format!("{} is a placeholder, so it is not added", element.label()));
+                }
                 (None, _) if is_map && element.id().is_none() => entries.push(&**element),
                 (None, _) => {
                     member = Some(Member::Added(added.len()));
@@ -172,8 +177,8 @@ impl Merger<'_> {
         }
         if lists.has_own_gap {
             let message = format!(
-                "{} is missing from {}, and a comment, an ellipsis or a new _gap there may stand for it; \
-                 write out all that should stay, or reply with a list of changes",
+                "{} is missing from {}, and a comment, an ellipsis, a placeholder or a new _gap there \
+                 may stand for it; write out all that should stay, or reply with a list of changes",
                 now.label(),
                 lists.edited.label()
             );

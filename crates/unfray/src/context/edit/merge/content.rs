@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::stand_in::{skipped, skips_text};
 use super::{Merger, Versions, conflict, data};
 use crate::Result;
 use crate::context::invalid;
@@ -50,6 +51,9 @@ impl Merger<'_> {
             let before = shown.map(|shown| shown.data().unwrap_or(Value::Null));
             let merged = data::merge(before.as_ref(), &wanted, stored, deletes, &place(present))?;
             return Ok(self.habits.with_content(present, &merged)?.children);
+        }
+        if !is_clipped && skips_text(edited, shown.unwrap_or(present)) {
+            return Err(skipped(&format!("text of {}", present.label())));
         }
         if let [Child::Data(value)] = &present.children[..] {
             return self.value(versions, value);

@@ -9,7 +9,7 @@ use crate::context::edit::draft::Draft;
 use crate::context::edit::order::Position;
 use crate::context::invalid;
 use crate::context::tree::{Element, Index, Str};
-use crate::context::xml::fingerprint;
+use crate::context::xml::{content_fingerprint, fingerprint};
 
 impl Merger<'_> {
     /// The outline after single elements are merged into it or added to it. Nothing is deleted.
@@ -30,7 +30,9 @@ impl Merger<'_> {
             .filter_map(|(at, fragment)| Some((name(fragment)?, at)))
             .collect();
         for (at, fragment) in fragments.iter().enumerate() {
-            if name(fragment).is_some_and(|name| last[&name] != at) {
+            if let Some(name) = name(fragment).filter(|name| last[name] != at) {
+                let now = draft.find(&name).ok().map(|place| draft.element(place));
+                check_superseded(fragment, &fragments[last[&name]], now.as_deref())?;
                 continue;
             }
             let name = fragment.name();
@@ -78,4 +80,23 @@ impl Merger<'_> {
         }
         Ok(draft.element(0))
     }
+}
+
+/// Refuses an `earlier` version of an element that changes something which the `last` is silent on.
+fn check_superseded(earlier: &Element, last: &Element, now: Option<&Element>) -> Result<()> {
+    let loses_attribute = earlier.attributes.iter().any(|(name, value)| {
+        let stored = now.and_then(|now| now.attributes.get(name));
+        !last.attributes.contains_key(name)
+            && stored.is_none_or(|stored| stored.text() != value.text())
+    });
+    let loses_content = last.children.is_empty()
+        && !earlier.children.is_empty()
+        && now.is_none_or(|now| content_fingerprint(now) != content_fingerprint(earlier));
+    if loses_attribute || loses_content {
+        return Err(invalid(format!(
+            "{} is edited twice; give all its changes in one",
+            last.label()
+        )));
+    }
+    Ok(())
 }

@@ -9,12 +9,15 @@ mod content;
 pub(super) mod data;
 mod fragments;
 mod inline;
+mod stand_in;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use content::{is_start_of, without_indentation};
+use stand_in::{is_stand_in, skipped};
 
+use super::draft::NO_ROOTS;
 use super::habits::Habits;
 use crate::context::tree::{Child, Element, Home, Shape, Str, Value};
 use crate::context::xml::{self, fingerprint};
@@ -89,6 +92,7 @@ impl<'a> Merger<'a> {
                         false,
                     )?));
                 }
+                None if present.children.is_empty() => return Err(invalid(NO_ROOTS)),
                 None => {
                     let parts = list_some(
                         present.elements().map(|section| format!("<{}>", section.tag)),
@@ -116,6 +120,18 @@ impl<'a> Merger<'a> {
     ) -> Result<Arc<Element>> {
         if is_unchanged(shown, edited, present) {
             return Ok(present.clone());
+        }
+        if !edited.is_inline() && edited.elements().next().is_some() {
+            // The first elements of an array, which was shown as `[]` or has been emptied since.
+            if let Some(list) = present.as_empty_list() {
+                return self.element(shown, edited, &list.into(), deletes);
+            }
+            if let (Some(shown), Shape::List) = (shown, &present.shape)
+                && shown.plain_text().as_deref() == Some("[]")
+            {
+                let shown = shown.with_children(Vec::new());
+                return self.element(Some(&shown), edited, present, deletes);
+            }
         }
         let is_stub = shown.is_some_and(|shown| shown.stub.is_some());
         let deletes = deletes && !is_stub && edited.stub.is_none();
@@ -167,6 +183,9 @@ impl<'a> Merger<'a> {
             };
             if wanted == now || Some(&wanted) == before.as_ref() || is_clipped(&wanted) {
                 continue;
+            }
+            if now.is_some() && wanted.as_deref().is_some_and(is_stand_in) {
+                return Err(skipped(&format!("{name} of {}", present.label())));
             }
             let was_hidden = shown.is_some_and(|shown| shown.stub.is_some())
                 && before.as_ref().is_some_and(|before| before.is_none() || is_clipped(before));
