@@ -22,6 +22,9 @@ export interface DisplayOptions extends Limits {
   remoteImages?: boolean | undefined;
 }
 
+export const LIMITS = ["promptLines", "responseLines", "headLines", "tailLines", "interruptLines"];
+export const DISPLAY_OPTIONS = ["abridge", "highlight", "remoteImages", ...LIMITS];
+
 /** The limits as limits.rs reads them: nothing if none is given, since JSON costs a small page much. */
 export function limitsJson(options: DisplayOptions): string {
   const isGiven = Object.keys(options).some((name) => name === "abridge" || name.endsWith("Lines"));

@@ -2,14 +2,14 @@
 
 import * as engine from "#wasm/main";
 import { expectString } from "./errors.js";
-import { type DisplayOptions, type Limits, limitsJson } from "./limits.js";
+import { DISPLAY_OPTIONS, type DisplayOptions, LIMITS, type Limits, limitsJson } from "./limits.js";
 import { only } from "./options.js";
 import { stringify } from "./values.js";
 
 export type { Limits };
 
-const LIMITS = ["promptLines", "responseLines", "headLines", "tailLines", "interruptLines"];
-const OPTIONS = ["fragment", "title", "abridge", "highlight", "remoteImages", ...LIMITS];
+const OPTIONS = ["fragment", "title", ...DISPLAY_OPTIONS];
+const FIELDS = ["prompt", "model", "response"];
 
 /** One prompt and the reply to it. A field that its block leaves out is empty. */
 export interface Version {
@@ -66,7 +66,7 @@ export function write(version: Partial<Version>): string {
 
 /** `markdown` and then a new block. A block or code fence left open is closed first. */
 export function append(markdown: string, version: Partial<Version>): string {
-  return engine.transcriptAppend(expectString(markdown, "markdown"), stringify(version));
+  return engine.transcriptAppend(expectString(markdown, "markdown"), versionJson(version));
 }
 
 /**
@@ -74,5 +74,23 @@ export function append(markdown: string, version: Partial<Version>): string {
  * Throws a `NotFoundError` if no block opens there, and an `InvalidError` if it is unreadable.
  */
 export function addVersion(markdown: string, line: number, version: Partial<Version>): string {
-  return engine.transcriptAddVersion(expectString(markdown, "markdown"), line, stringify(version));
+  if (!Number.isInteger(line) || line < 0 || line >= 2 ** 32) {
+    throw new TypeError(`line must be a line number, not ${typeof line} ${String(line)}`);
+  }
+  const json = versionJson(version);
+  return engine.transcriptAddVersion(expectString(markdown, "markdown"), line, json);
+}
+
+function versionJson(version: Partial<Version>): string {
+  if (typeof version !== "object" || version === null || Array.isArray(version)) {
+    throw new TypeError(`version must be an object: { ${FIELDS.join(", ")} }`);
+  }
+  for (const [name, value] of Object.entries(version)) {
+    if (value === undefined) continue;
+    if (!FIELDS.includes(name)) {
+      throw new TypeError(`version has no field ${name}: the fields are ${FIELDS.join(", ")}`);
+    }
+    expectString(value, `version.${name}`);
+  }
+  return stringify(version);
 }

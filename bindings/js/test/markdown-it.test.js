@@ -135,3 +135,11 @@ test("the rest of the document keeps its structure and its lines", () => {
   assert.match(html, /<p>::: warning\n:::<\/p>/);
   assert.match(md.render(reply("a\0b")), /a\ufffdb/);
 });
+
+test("an unknown option is refused", () => {
+  const message = /no option prompt_lines/;
+  assert.throws(() => markdownit().use(unfray, { prompt_lines: 1 }), {
+    name: "TypeError",
+    message,
+  });
+});

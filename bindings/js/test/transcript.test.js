@@ -60,7 +60,24 @@ test("what is written comes back", () => {
   const versions = [first, { prompt: "again", model: "", response: "" }];
   assert.deepEqual(transcript.parse(notes), [{ line: 5, versions }]);
   assert.throws(() => transcript.addVersion(notes, 1, first), NotFoundError);
-  assert.throws(() => transcript.write({ reply: "lost" }), /unknown field `reply`/);
+  assert.throws(() => transcript.write({ reply: "lost" }), /no field reply/);
+});
+
+test("a wrong argument is named", () => {
+  for (const [call, message] of [
+    [() => transcript.write("a", "m", "b"), /^version must be an object/],
+    [() => transcript.append("", ["a"]), /^version must be an object/],
+    [() => transcript.write({ prompt: "a", response: null }), /^version.response must be a string/],
+    [() => transcript.addVersion("", 1, { model: 4 }), /^version.model must be a string/],
+    [() => transcript.addVersion("", -1, {}), /^line must be/],
+    [() => transcript.addVersion("", 1.5, {}), /^line must be/],
+  ]) {
+    assert.throws(call, { name: "TypeError", message });
+  }
+  assert.equal(
+    transcript.write({ prompt: "a", model: undefined }),
+    transcript.write({ prompt: "a" }),
+  );
 });
 
 test("an unknown option and too long a document are refused", () => {

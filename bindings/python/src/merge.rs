@@ -1,5 +1,7 @@
 //! `merge`, `Merger` and `open_at_end`.
 
+use std::borrow::Cow;
+
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -34,6 +36,17 @@ fn chunk_of<'a>(chunk: &'a Object<'_>) -> PyResult<Response<'a>> {
         return response::read(chunk);
     }
     Ok(plain)
+}
+
+fn text_of<'a>(delta: &'a Object<'_>) -> PyResult<Cow<'a, str>> {
+    let Ok(text) = delta.cast::<PyString>() else {
+        return Err(PyTypeError::new_err(format!(
+            "delta must be a str or None, not this {}: feed takes the text of a stream's event, \
+             and push takes a whole response",
+            delta.get_type().name()?
+        )));
+    };
+    utf8(text)
 }
 
 /// Joins a reply that was cut at the token limit with its continuations, given in order.
@@ -217,13 +230,9 @@ impl Merger {
         edit(py, change)
     }
 
-    /// Adds a delta to the chunk in progress.
-    fn feed<'py>(
-        &mut self,
-        py: Python<'py>,
-        delta: Option<&Bound<'py, PyString>>,
-    ) -> PyResult<Object<'py>> {
-        let delta = delta.map(utf8).transpose()?.unwrap_or_default();
+    /// Adds a delta of text to the chunk in progress.
+    fn feed<'py>(&mut self, py: Python<'py>, delta: Option<&Object<'py>>) -> PyResult<Object<'py>> {
+        let delta = delta.map(text_of).transpose()?.unwrap_or_default();
         let change = self.core()?.feed(&delta).map_err(|error| raise(py, &error, ""))?;
         self.size += delta.chars().count();
         edit(py, change)

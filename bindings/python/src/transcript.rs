@@ -5,17 +5,14 @@ use std::collections::HashMap;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::{PyDict, PyInt, PyString};
 use unfray::transcript::{self, Block, Limits, Renderer, Version};
 
 use crate::errors::raise;
 use crate::text::utf8;
 
-/// A prompt, a model and a response.
-type Fields = (String, String, String);
-
 /// The limits that the caller gave, by name.
-type Given = HashMap<String, Option<usize>>;
+type Given<'py> = HashMap<String, Option<Bound<'py, PyAny>>>;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TRANSCRIPT_STYLE", transcript::STYLE)?;
@@ -61,23 +58,29 @@ fn transcript_render(
 }
 
 #[pyfunction]
-fn transcript_append(markdown: &str, fields: Fields) -> String {
-    transcript::append(markdown, &version(fields))
+fn transcript_append(markdown: &str, prompt: &str, model: &str, response: &str) -> String {
+    transcript::append(markdown, &Version::new(prompt, model, response))
 }
 
 #[pyfunction]
 fn transcript_add_version(
     py: Python<'_>,
     markdown: &str,
-    line: usize,
-    fields: Fields,
+    line: &Bound<'_, PyAny>,
+    prompt: &str,
+    model: &str,
+    response: &str,
 ) -> PyResult<String> {
-    transcript::add_version(markdown, line, &version(fields))
+    transcript::add_version(markdown, count("line", line)?, &Version::new(prompt, model, response))
         .map_err(|error| raise(py, &error, markdown))
 }
 
-fn version((prompt, model, response): Fields) -> Version {
-    Version::new(prompt, model, response)
+/// `value` as a number of lines, or an error that names its argument.
+fn count(name: &str, value: &Bound<'_, PyAny>) -> PyResult<usize> {
+    value.extract().map_err(|_| match value.is_instance_of::<PyInt>() {
+        true => PyValueError::new_err(format!("{name} must be from 0 to {}", usize::MAX)),
+        false => PyTypeError::new_err(format!("{name} must be an int, not {value:?}")),
+    })
 }
 
 fn limits(mut limits: Limits, given: Given) -> PyResult<Limits> {
@@ -89,7 +92,7 @@ fn limits(mut limits: Limits, given: Given) -> PyResult<Limits> {
             "tail_lines" => &mut limits.tail_lines,
             "interrupt_lines" => &mut limits.interrupt_lines,
             _ => return Err(PyTypeError::new_err(format!("unexpected keyword argument '{name}'"))),
-        } = lines;
+        } = lines.map(|lines| count(&name, &lines)).transpose()?;
     }
     Ok(limits)
 }

@@ -77,6 +77,8 @@ def test_wrong_use_is_named():
     with pytest.raises(ValueError, match="markdown"):
         unfray.merge([], "md")
     merger = unfray.Merger()
+    with pytest.raises(TypeError, match=r"delta must be a str.*text of a stream's event"):
+        merger.feed({"choices": [{"delta": {"content": "a"}}]})
     merger.finish()
     with pytest.raises(ValueError, match="finished"):
         merger.feed("more")

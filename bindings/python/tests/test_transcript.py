@@ -47,6 +47,17 @@ def test_each_limit_is_a_keyword():
         transcript.abridge("", "model")
 
 
+def test_a_wrong_argument_is_named():
+    with pytest.raises(ValueError, match="prompt_lines must be from 0"):
+        transcript.abridge("x", "prompt", prompt_lines=-1)
+    with pytest.raises(TypeError, match="tail_lines must be an int, not '3'"):
+        transcript.render("x", tail_lines="3")
+    with pytest.raises(ValueError, match="line must be from 0"):
+        transcript.add_version("", -1, "a")
+    with pytest.raises(TypeError, match="response"):
+        transcript.write("a", "m", None)
+
+
 @pytest.mark.parametrize(
     ("options", "mark", "by_default"),
     [

@@ -105,7 +105,7 @@ def write(prompt: str, model: str = "", response: str = "") -> str:
 
 def append(markdown: str, prompt: str, model: str = "", response: str = "") -> str:
     """`markdown` and then a new block. A block or code fence left open is closed first."""
-    return _native.transcript_append(markdown, (prompt, model, response))
+    return _native.transcript_append(markdown, prompt, model, response)
 
 
 def add_version(markdown: str, line: int, prompt: str, model: str = "", response: str = "") -> str:
@@ -113,4 +113,4 @@ def add_version(markdown: str, line: int, prompt: str, model: str = "", response
 
     Raises `NotFoundError` if no block opens there, and `InvalidError` if it is unreadable.
     """
-    return _native.transcript_add_version(markdown, line, (prompt, model, response))
+    return _native.transcript_add_version(markdown, line, prompt, model, response)

@@ -2,7 +2,8 @@
 
 import type { Env, MarkdownIt, Token } from "markdown-it";
 import { highlight } from "#wasm/markdown-it";
-import type { DisplayOptions } from "../limits.js";
+import { DISPLAY_OPTIONS, type DisplayOptions } from "../limits.js";
+import { only } from "../options.js";
 import { Cutter, type TokenClass } from "./cut.js";
 import { type Frame, layOut } from "./layout.js";
 import { parseSafely } from "./safety.js";
@@ -12,8 +13,9 @@ export type { DisplayOptions as Options };
 /** Marks the `env` of a field, in which `:::ai` is text. */
 const IN_FIELD = Symbol("unfray field");
 
-/** The plugin: `markdownit().use(unfray, options)`. It reads `options` anew for each document. */
-export default function unfray(md: MarkdownIt, options: DisplayOptions = {}): void {
+/** The plugin: `markdownit().use(unfray, options)`. It reads the options anew for each document. */
+export default function unfray(md: MarkdownIt, given?: DisplayOptions): void {
+  const options = only(DISPLAY_OPTIONS, given);
   /** The frames of each parse, by the line that holds their place. */
   const pending = new WeakMap<Token[], Map<number, Frame>>();
 
