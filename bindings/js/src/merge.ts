@@ -35,7 +35,7 @@ export interface Seam {
   removed: string;
   /** The separator that was put in, followed by any closing fence that was rewritten. */
   inserted: string;
-  /** Whether the seam has another likely reading. Nothing is removed on a doubt. */
+  /** Whether the seam has another likely reading, so that the text may be wrong here. */
   doubtful: boolean;
 }
 

@@ -19,7 +19,7 @@ class Seam(NamedTuple):
     inserted: str
     """The separator that was put in, followed by any closing fence that was rewritten."""
     doubtful: bool
-    """Whether the seam has another likely reading. Nothing is removed on a doubt."""
+    """Whether the seam has another likely reading, so that the text may be wrong here."""
 
 
 class Open(NamedTuple):

@@ -80,6 +80,19 @@ fn a_reask_names_what_failed_and_may_itself_be_continued() {
 }
 
 #[test]
+fn a_number_that_may_be_two_is_asked_for_again() {
+    let script = [("[10, 30", "length"), ("```json\n40]\n```", "stop"), ("[10, 30, 40]", "stop")];
+    assert_eq!(value(numbers(), &script), "[10,30,40]");
+    let (kind, message, _) = failure(numbers().max_reasks(0), &script[..2]);
+    assert!(kind == "invalid" && message.contains("3040"), "{message}");
+    assert_eq!(value(numbers(), &[script[0], ("40]", "stop")]), "[10,3040]");
+    assert_eq!(value(numbers(), &[script[0], ("```json\n305]\n```", "stop")]), "[10,305]");
+
+    let rows = [("a,b\n1,30", "length"), ("```csv\n40\n2,5\n```", "stop")];
+    assert_eq!(failure(plain().format(Format::Csv).max_reasks(0), &rows).0, "invalid");
+}
+
+#[test]
 fn a_cut_reply_is_never_called_whole() {
     let lines: Vec<_> = (0..10).map(|n| format!("{} sheep\n", n * 1001)).collect();
     let script: Vec<_> = lines.iter().map(|line| (line.as_str(), "length")).collect();

@@ -15,6 +15,8 @@ struct Case {
     format: Format,
     chunks: Vec<String>,
     expect: String,
+    /// Whether a seam is doubtful, where the case says.
+    doubtful: Option<bool>,
 }
 
 fn cases() -> impl Iterator<Item = Case> {
@@ -30,6 +32,7 @@ fn cases() -> impl Iterator<Item = Case> {
             format: text(&case["format"]).parse().unwrap(),
             chunks: case["chunks"].as_array().unwrap().iter().map(text).collect(),
             expect: text(&case["expect"]),
+            doubtful: case["doubtful"].as_bool(),
         }
     })
 }
@@ -60,8 +63,10 @@ fn stream(chunks: &[impl AsRef<str>], format: Format, size: usize) -> (Merged, S
 
 #[test]
 fn merges_every_case() {
-    for Case { id, format, chunks, expect } in cases() {
+    for Case { id, format, chunks, expect, doubtful } in cases() {
         let merged = merge(&chunks, format).unwrap();
+        let has_doubt = merged.seams().iter().any(|seam| seam.doubtful);
+        assert!(doubtful.is_none_or(|due| due == has_doubt), "{id}");
         match serde_json::from_str::<Value>(&expect) {
             Ok(value) if format == Format::Json => {
                 assert_eq!(serde_json::from_str(merged.text()).ok(), Some(value), "{id}");
@@ -149,6 +154,27 @@ fn joins_plainly_and_doubts_what_cannot_be_decided() {
             (merged.text(), seam.rule, seam.doubtful),
             (&*chunks.concat(), Rule::Plain, true)
         );
+    }
+}
+
+#[test]
+fn a_clean_cut_never_loses_a_twin_record_without_a_doubt() {
+    let (a, b) = (json!({"a": 1, "t": "ok"}), json!({"a": 2, "t": "no"}));
+    let (tea, bun) = (json!({"name": "green tea", "q": 1}), json!({"name": "bun", "q": 2}));
+    for value in [
+        json!([a, a, b]),
+        json!([b, a, a]),
+        json!([a, b, a, b]),
+        json!({"rows": [bun, tea, tea, bun]}),
+        json!([["a", "b"], ["a", "b"], ["c", "d"]]),
+        json!(["see you soon", "see you soon", "bye"]),
+    ] {
+        for text in [format!("{value}"), format!("{value:#}")] {
+            for at in 1..text.len() {
+                let merged = merge([&text[..at], &text[at..]], Format::Json).unwrap();
+                assert!(merged.text() == text || merged.seams()[0].doubtful, "{:?}", &text[..at]);
+            }
+        }
     }
 }
 

@@ -76,7 +76,7 @@ pub struct Seam {
     pub removed: String,
     /// The separator that was put in, followed by any closing fence that was rewritten.
     pub inserted: String,
-    /// Whether the seam has another likely reading. Nothing is removed on a doubt.
+    /// Whether the seam has another likely reading, so that the text may be wrong here.
     pub doubtful: bool,
 }
 

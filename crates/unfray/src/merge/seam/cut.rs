@@ -15,7 +15,7 @@ pub struct Cut<'a> {
     pub primed: bool,
     /// Whether the trailing whitespace led up to a trailer, and so says nothing about the text.
     pub loose: bool,
-    /// Whether the model has said that it starts over.
+    /// Whether the model has said or shown that it starts over.
     pub starts_over: bool,
 }
 
@@ -156,5 +156,14 @@ impl<'n> Splice<'n> {
 
     pub fn by(self, rule: Rule) -> Self {
         Self { rule: Some(rule), ..self }
+    }
+
+    pub fn doubtful_if(self, has_rival: bool) -> Self {
+        Self { doubtful: self.doubtful || has_rival, ..self }
+    }
+
+    /// Whether this is a plain join for want of evidence, which other rules may yet find.
+    pub fn is_undecided(&self) -> bool {
+        self.doubtful && self.rule.is_none()
     }
 }

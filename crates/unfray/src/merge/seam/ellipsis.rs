@@ -51,7 +51,7 @@ pub fn leading<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
             let goes_on = || {
                 json::flaws(scan, "", rest) == 0
                     || repeat::is_found(cut, rest)
-                    || resume(&cut.primed(), rest).is_some_and(|splice| !splice.doubtful)
+                    || resume(&cut.primed(), rest).is_some_and(|splice| !splice.is_undecided())
             };
             !is_closer && !scan.frames.is_empty() && !scan.in_comment() && goes_on()
         }

@@ -27,6 +27,11 @@ fn is_keyed(cut: &Cut, array: &Frame) -> bool {
     }
 }
 
+/// Whether the latest elements of `array` start with a member such as `id`.
+fn has_identifiers(cut: &Cut, array: &Frame) -> bool {
+    array.items().any(|start| rows::is_identifier(identity(&cut.text[start..]).0))
+}
+
 /// What an overlap from `start` shows, if it begins with an element or member.
 pub fn on_items(cut: &Cut, json: &Json, start: usize) -> Option<Verdict> {
     let piece = cut.content()[start..].trim_start_matches([',', ' ', '\n', '\r']);
@@ -50,6 +55,43 @@ pub fn on_items(cut: &Cut, json: &Json, start: usize) -> Option<Verdict> {
     })
 }
 
+/// The chance that an array really has an element twice running.
+pub enum Twins {
+    /// Nothing tells its elements apart.
+    Likely,
+    /// The elements so far differ, though not by an identifier.
+    Possible,
+}
+
+/// Whether an overlap from `start` may come of like elements: it runs from a place in one to the
+/// same place in a later one, so that the plain join is as valid as the shorter one.
+pub fn twins(cut: &Cut, next: &str, start: usize) -> Option<Twins> {
+    let Body::Json(json) = &cut.outline.body else { return None };
+    let quotes = |text| words::head(text, words::LINE).matches('"').count();
+    let (_, array) = json.frames.iter().enumerate().find(|&(depth, frame)| {
+        let Some(latest) = frame.items().next() else { return false };
+        let is_cut = depth + 1 < json.frames.len() || json.in_item();
+        let is_same_place = |first: usize| {
+            !is_cut
+                || (first < latest
+                    && quotes(&cut.text[first..start]) == quotes(&cut.text[latest..]))
+        };
+        frame.is_array
+            && start <= latest
+            && frame.items().find(|&item| item <= start).is_some_and(is_same_place)
+    })?;
+    if cut.primed || flaws(json, cut.gap(), next) > 0 {
+        return None;
+    }
+    // Several elements that all differ seldom come twice in the same order.
+    let all: Vec<_> = array.items().filter_map(|item| value(&cut.text[item..])).collect();
+    let is_run = array.items().nth(1).is_some_and(|item| start <= item) && rows::are_distinct(&all);
+    if !is_run && !is_keyed(cut, array) {
+        return Some(Twins::Likely);
+    }
+    (!has_identifiers(cut, array)).then_some(Twins::Possible)
+}
+
 /// The join for a chunk that does not carry on from the very character of the cut.
 pub fn resume<'n>(cut: &Cut, json: &Json, next: &'n str) -> Option<Splice<'n>> {
     let new = next.trim_ascii_start();
@@ -64,7 +106,10 @@ pub fn resume<'n>(cut: &Cut, json: &Json, next: &'n str) -> Option<Splice<'n>> {
     let walk = Walk { cut, json };
     let found = match new.as_bytes().first()? {
         _ if fits && json.in_string() => prose::resume(cut, next),
-        b'{' | b'[' if fits && !walk.looks_reopened(new) => walk.element(innermost, new),
+        b'{' | b'[' if fits && !walk.looks_reopened(new) => {
+            let may_be_twin = !cut.primed && !has_identifiers(cut, &json.frames[innermost]);
+            walk.element(innermost, new).map(|splice| splice.doubtful_if(may_be_twin))
+        }
         b'{' | b'[' => (0..=innermost)
             .rev()
             .find_map(|depth| walk.element(depth, new))

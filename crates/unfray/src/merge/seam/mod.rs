@@ -12,6 +12,7 @@ mod ellipsis;
 mod json;
 mod json_text;
 mod markdown;
+mod number;
 mod overlap;
 mod prose;
 mod repeat;
@@ -95,7 +96,7 @@ impl Deciding<'_> {
         let mut doubtful = false;
         for _ in 0..LAYERS {
             match repeat::find(&cut, next) {
-                Some(splice) if splice.doubtful => doubtful = true,
+                Some(splice) if splice.is_undecided() => doubtful = true,
                 // A header begins as the cut row does, with a pipe.
                 Some(splice)
                     if splice.rule == Some(Rule::Restart) && rows::header(&cut, next).is_some() => {
@@ -118,12 +119,14 @@ impl Deciding<'_> {
         if next.trim_ascii_start().is_empty() {
             return cut.plain("");
         }
-        match resume(&cut, next) {
-            _ if doubtful => cut.doubt(next),
-            Some(splice) => splice,
-            None if cut.primed => prose::mend(&cut, next, &self.rules),
-            None => cut.plain(next),
-        }
+        let splice =
+            match rows::resume_column(&cut, next, &self.rules).or_else(|| resume(&cut, next)) {
+                _ if doubtful => cut.doubt(next),
+                Some(splice) => splice,
+                None if cut.primed => prose::mend(&cut, next, &self.rules),
+                None => cut.plain(next),
+            };
+        number::review(&cut, splice, &self.rules)
     }
 
     /// Takes one layer that is no part of the reply off the text's end or the chunk's start.

@@ -65,7 +65,8 @@ fn cut_line_anew<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     let overlap = overlap::find(above, next).into_iter().next()?;
     let rest = next[overlap.len..].trim_start_matches([' ', '\r']).strip_prefix('\n')?;
     let starts_line = words::last_line(&above[..overlap.start]).trim_ascii().is_empty();
-    let splice = resume(&cut.primed(), words::skip_blank_lines(rest))?;
+    let gone_back = Cut { starts_over: true, ..cut.primed() };
+    let splice = resume(&gone_back, words::skip_blank_lines(rest))?;
     (starts_line && splice.rule == Some(Rule::Restart)).then_some(splice)
 }
 

@@ -1,6 +1,6 @@
 //! Seams in CSV and in Markdown tables: a repeated header, a restarted row, a lost line break.
 
-use super::{Cut, Splice};
+use super::{Cut, Splice, prose};
 use crate::merge::outline::{Body, Row, Rows, is_dashes};
 use crate::merge::{Rule, words};
 
@@ -46,13 +46,17 @@ pub fn are_distinct(keys: &[&str]) -> bool {
     keys.iter().enumerate().all(|(at, key)| !keys[..at].contains(key))
 }
 
+/// Whether `name` is that of a field in which no two records have the same value.
+pub fn is_identifier(name: &str) -> bool {
+    let name = words::gist(name);
+    ["id", "no", "key", "code", "sku", "number", "index"].iter().any(|key| name.ends_with(key))
+}
+
 /// Whether `keys`, the latest values under `name`, tell their records apart, so that no record
 /// like `latest` can really come twice.
 pub fn tell_apart(name: &str, keys: &[&str], latest: &str) -> bool {
-    let name = words::gist(name);
-    let is_key = ["id", "no", "key", "code", "sku", "name", "title", "number", "index"]
-        .iter()
-        .any(|key| name.ends_with(key));
+    let is_key = is_identifier(name)
+        || ["name", "title"].iter().any(|label| words::gist(name).ends_with(label));
     let is_numbered =
         keys.len() > 1 && keys.iter().all(|key| key.contains(|c: char| c.is_ascii_digit()));
     // A label and its amounts may be a line of a bill, which can well be there twice.
@@ -60,6 +64,11 @@ pub fn tell_apart(name: &str, keys: &[&str], latest: &str) -> bool {
         latest.split([',', ';', '\t', '|']).map(|field| field.rsplit(':').next().unwrap_or(field));
     let is_described = values.filter(|value| value.contains(char::is_alphabetic)).count() > 1;
     are_distinct(keys) && (is_key || is_numbered || is_described || keys.len() >= 5)
+}
+
+/// The name of the first column.
+fn key_name<'a>(cut: &Cut<'a>, rows: &Rows) -> &'a str {
+    rows.dialect.row(&cut.text[rows.header..]).cells[0]
 }
 
 /// The first cells of the latest rows, newest first.
@@ -75,8 +84,7 @@ fn keys<'a>(cut: &Cut<'a>, rows: &Rows) -> Vec<&'a str> {
 
 /// Whether a row that equals the last one must be a repeat of it.
 pub fn is_keyed(cut: &Cut, rows: &Rows) -> bool {
-    let name = rows.dialect.row(&cut.text[rows.header..]).cells[0];
-    rows.count == 1 || tell_apart(name, &keys(cut, rows), cut.line())
+    rows.count == 1 || tell_apart(key_name(cut, rows), &keys(cut, rows), cut.line())
 }
 
 /// Whether the overlap `piece` may be real cells. A row may have the same cell twice, and where rows
@@ -94,7 +102,12 @@ pub fn header<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let same_name = |(old, new): (&&str, &&str)| words::gist(old) == words::gist(new);
     let is_same =
         old.cells.len() == new.cells.len() && old.cells.iter().zip(&new.cells).all(same_name);
-    let is_cut = cut.mid_line() && (rows.row == rows.header || old.cells.len() == 1);
+    // In a single column, a short name or a number may be the end of the cut value.
+    let has_letters = |text: &str| text.contains(char::is_alphabetic);
+    let is_name =
+        has_letters(old.text) && (cut.primed || old.text.len() >= 4 || !has_letters(cut.line()));
+    let may_end_value = rows.is_csv() && old.cells.len() == 1 && !is_name;
+    let is_cut = cut.mid_line() && (rows.row == rows.header || may_end_value);
     let is_open = words::breaks(cut.gap()) < 2 || cut.primed || cut.outline.format.is_data();
     if !is_same
         || is_cut
@@ -117,13 +130,35 @@ pub fn header<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     (!is_data).then_some((Rule::RepeatedHeader, rest))
 }
 
+/// The join in a CSV of one column, where no count of cells tells a new row from the rest of one.
+pub fn resume_column<'n>(cut: &Cut, next: &'n str, peeled: &[Rule]) -> Option<Splice<'n>> {
+    let Body::Rows(rows) = &cut.outline.body else { return None };
+    let is_column = rows.is_csv() && rows.row != rows.header && rows.columns(cut.text) == 1;
+    if !is_column || rows.in_quotes() || cut.breaks_before(next) > 0 {
+        return None;
+    } else if peeled.contains(&Rule::RepeatedHeader) {
+        // With nothing before it, the name may have been the end of the value: "user", "name".
+        return Some(cut.new_line(1, next).doubtful_if(peeled[0] == Rule::RepeatedHeader));
+    }
+    let is_header = words::first_line(next) == words::first_line(&cut.text[rows.header..]);
+    let is_framed = peeled.iter().any(|&rule| rule != Rule::Reasoning);
+    (is_header || is_framed).then(|| cut.doubt(next))
+}
+
+/// Whether the cells of `old` before its last, which alone may be cut, are those of `new`.
+fn starts_alike(old: &Row, new: &Row) -> bool {
+    let mut pairs = old.cells[..old.cells.len() - 1].iter().zip(&new.cells);
+    pairs.all(|(old, new)| words::gist(old) == words::gist(new))
+}
+
 /// The join for a chunk that starts with a row of its own.
 pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
     let old = last_row(cut, rows)?;
     let columns = rows.columns(cut.text);
     let own_line = words::leading_space(next).contains('\n');
     let new = rows.dialect.row(words::skip_blank_lines(next));
-    let is_row = may_be_whole(&new, columns) && new.cells.len() > 1;
+    let is_row =
+        may_be_whole(&new, columns) && (new.cells.len() > 1 || (columns == 1 && !rows.is_csv()));
     if rows.row == rows.header {
         // The cut line is the header itself, so only the rows after it tell its columns.
         let second = rows.dialect.row(words::after_line(next));
@@ -145,19 +180,35 @@ pub fn resume<'n>(cut: &Cut, rows: &Rows, next: &'n str) -> Option<Splice<'n>> {
         return is_wider.then(|| cut.doubt(next));
     }
     let is_keyed = || are_distinct(&keys(cut, rows));
+    let is_identified = is_identifier(key_name(cut, rows));
     let runs_on = cut.breaks_before(next) == 0 && !cut.text.ends_with('\r');
     if is_whole(&old, columns) {
-        // Its last cell may yet be cut.
-        if same_key && runs_on && !cut.loose && is_keyed() {
+        let may_be_version = same_key && runs_on && !cut.loose && is_keyed();
+        // Without a closing pipe or quote, its last cell may yet be cut.
+        let is_closed = old.text.ends_with(if rows.is_csv() { '"' } else { '|' });
+        let lacks_last = !is_closed && old.cells[columns - 1].is_empty();
+        if may_be_version && (cut.starts_over || (lacks_last && is_identified)) {
             return Some(cut.restart(rows.row, next));
+        } else if may_be_version && !is_closed && starts_alike(&old, &new) {
+            let (ours, theirs) = (old.cells[columns - 1], new.cells.get(columns - 1));
+            let is_version = theirs.is_none_or(|theirs| {
+                theirs.starts_with(ours) || prose::whole_words(words::shared(ours, theirs)) > 0
+            });
+            return Some(match is_version {
+                true => cut.restart(rows.row, next),
+                false if is_identified => cut.restart(rows.row, next).doubtful_if(true),
+                false => cut.new_line(1, next).doubtful_if(true),
+            });
         }
-        return (runs_on || cut.primed).then(|| cut.new_line(1, next));
+        let has_rival = may_be_version && (is_identified || lacks_last);
+        return (runs_on || cut.primed).then(|| cut.new_line(1, next).doubtful_if(has_rival));
     }
     // After a line break, a short row may be just a short row.
     let is_cut =
         runs_on || cut.primed || !old.closed || (is_keyed() && new.text.starts_with(old.text));
     if is_cut && same_key {
-        return Some(cut.restart(rows.row, next));
+        let may_be_another = !starts_alike(&old, &new) && !is_identified;
+        return Some(cut.restart(rows.row, next).doubtful_if(may_be_another));
     }
     // The model has skipped the rest of the cut row.
     (runs_on && new.ended).then(|| cut.doubt(next))

@@ -5,6 +5,7 @@ mod phrase;
 
 use memchr::memmem;
 
+use super::json::Twins;
 use super::overlap::{self, Overlap, solid};
 use super::{Cut, Splice, flaws, json, restart};
 use crate::merge::outline::{Body, Item, heading_level};
@@ -36,7 +37,10 @@ pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     for overlap in overlap::find(cut.content(), next) {
         let candidate = Candidate::new(cut, next, overlap);
         match candidate.verdict() {
-            Verdict::Repeat => return Some(candidate.splice()),
+            Verdict::Repeat => match json::twins(cut, next, candidate.overlap.start) {
+                Some(Twins::Likely) => doubt = Some(cut.doubt(next)),
+                twins => return Some(candidate.splice().doubtful_if(twins.is_some())),
+            },
             Verdict::Doubt => doubt = Some(cut.doubt(next)),
             Verdict::Real => {}
         }
@@ -46,7 +50,7 @@ pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
 
 /// Whether `next` starts with a repeat of the text's end.
 pub fn is_found(cut: &Cut, next: &str) -> bool {
-    find(cut, next).is_some_and(|splice| !splice.doubtful)
+    find(cut, next).is_some_and(|splice| !splice.is_undecided())
 }
 
 /// An overlap in its surroundings.
