@@ -34,6 +34,7 @@ impl Run<'_, '_> {
             } else if c == '>' && input.starts_line(at) {
                 return self.repair(Rule::Blockquote, at..at + 1, expect);
             } else if peek::is_escaped_space(input, at) {
+                self.parser.has_escaped_spaces = true;
                 return self.repair(Rule::OverEscaped, at..at + 2, expect);
             } else if peek::is_fence(input, at) || peek::closing_tag(input, at).is_some() {
                 return self.close_all(at);

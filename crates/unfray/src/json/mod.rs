@@ -69,6 +69,8 @@ pub(crate) struct Parser {
     /// The depths of the open objects that began with `{{`.
     doubled: Vec<usize>,
     searches: u8,
+    /// A line break between two tokens was spelt `\n`.
+    has_escaped_spaces: bool,
 }
 
 impl Parser {
@@ -85,6 +87,7 @@ impl Parser {
             string,
             doubled: Vec::new(),
             searches: closers::SEARCHES,
+            has_escaped_spaces: false,
         }
     }
 

@@ -6,7 +6,7 @@ use super::quote::Quote;
 use crate::text::{Input, search};
 
 /// A comment longer than this is not looked past, which keeps lookahead linear.
-const LONGEST_COMMENT: usize = 512;
+pub(super) const LONGEST_COMMENT: usize = 512;
 
 /// JSON's punctuation, however it is spelt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

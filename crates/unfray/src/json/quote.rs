@@ -138,6 +138,9 @@ impl Run<'_, '_> {
     /// and then a continuation that is itself broken does not.
     pub(super) fn goes_on(&self, after: usize, doubt: bool) -> bool {
         let input = self.input;
+        if self.code_goes_on(after, doubt) {
+            return false;
+        }
         let mut at = peek::past_space(input, after);
         // `"#top"` and `"//host"` are no comments.
         if at > after || input.has(at, "// ") || input.has(at, "/* ") {
@@ -180,6 +183,26 @@ impl Run<'_, '_> {
                 };
                 at > after && !doubt && end.is_some_and(ends_item)
             }
+        }
+    }
+
+    /// Whether what follows the quote before `after` is more of some code whose quotes were not
+    /// escaped: its next line, or its comment, which would swallow the string's true end.
+    fn code_goes_on(&self, after: usize, doubt: bool) -> bool {
+        let input = self.input;
+        let next = after + usize::from(matches!(input.byte(after), b',' | b';'));
+        if self.parser.has_escaped_spaces {
+            return false;
+        } else if doubt && peek::is_escaped_space(input, next) {
+            return true;
+        }
+        let at = peek::past_space(input, next);
+        peek::comment_closer(input, at) == Some("\n") && {
+            let end = peek::comment_end(input, at, "\n", peek::LONGEST_COMMENT).unwrap_or(at);
+            let rest = &input.text[next..end];
+            !rest.contains('\n')
+                && rest.contains("\\n")
+                && rest.trim_end_matches([',', ' ', '\r']).ends_with('"')
         }
     }
 

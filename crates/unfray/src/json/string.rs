@@ -56,8 +56,11 @@ impl OpenString {
         tape: &mut Tape,
     ) -> usize {
         let Tape { arena: out, repairs, .. } = tape;
-        let (body, offset, dialect) =
-            (&text[self.body..body_end], self.body, Dialect { strict, yaml: false });
+        let (body, offset, dialect) = (
+            &text[self.body..body_end],
+            self.body,
+            Dialect { strict, codes: self.quote == Quote::Single, yaml: false },
+        );
         let (mut from, end) = (range.start - offset, range.end - offset);
         if self.quote == Quote::Escaped {
             // Spans in the half-decoded text would mean nothing, and `over-escaped` covers it all.

@@ -10,7 +10,9 @@ use crate::{Repair, Rule};
 pub(crate) struct Dialect {
     /// Every valid escape is an escape, even in LaTeX or a path.
     pub strict: bool,
-    /// YAML's further escapes, such as `\e` and `\x41`, are valid.
+    /// `\x41` and `\U0001f680` are valid, as in Python and YAML.
+    pub codes: bool,
+    /// YAML's further escapes, such as `\e`, are valid.
     pub yaml: bool,
 }
 
@@ -75,21 +77,30 @@ impl Decoder<'_> {
         match json_escape(letter) {
             Some(c) => Some(self.put(c, at + 2)),
             None if letter == b'u' => self.by_code(at, 4),
-            None => self.yaml_escape(at),
+            None => self.other_code(at).or_else(|| self.yaml_escape(at)),
         }
     }
 
     /// As [`Self::among_escapes`], for those that only YAML has.
     #[inline(never)]
     fn yaml_escape(&mut self, at: usize) -> Option<usize> {
-        if !self.dialect.yaml || self.is_markdown_underscore(at) {
+        if !self.dialect.yaml {
             return None;
+        } else if self.is_markdown_underscore(at) {
+            return Some(self.drop_needless(at));
         }
-        self.keep_text(at, false).or_else(|| match self.body.as_bytes()[at + 1] {
+        let c = yaml_escape(self.body.as_bytes()[at + 1])?;
+        self.keep_text(at, false).or_else(|| Some(self.put(c, at + 2)))
+    }
+
+    /// Writes out the `\x` or `\U` escape at `at`, if the dialect has those.
+    #[inline(never)]
+    fn other_code(&mut self, at: usize) -> Option<usize> {
+        match self.body.as_bytes().get(at + 1).filter(|_| self.dialect.codes)? {
             b'x' => self.by_code(at, 2),
             b'U' => self.by_code(at, 8),
-            letter => yaml_escape(letter).map(|c| self.put(c, at + 2)),
-        })
+            _ => None,
+        }
     }
 
     /// Whether the backslash at `at` is that of `snake\_case`, and not YAML's no-break space.
@@ -108,17 +119,12 @@ impl Decoder<'_> {
         if let Some(end) = self.keep_text(at, true) {
             return end;
         }
-        let (letter, yaml) =
-            (self.body.as_bytes().get(at + 1).copied().unwrap_or(0), self.dialect.yaml);
+        let letter = self.body.as_bytes().get(at + 1).copied().unwrap_or(0);
         let escaped = match letter {
             b'b' | b'f' if !self.dialect.strict => Some(self.keep(Rule::Regex, at..at + 1)),
             b'u' => self.by_code(at, 4),
-            b'x' if yaml => self.by_code(at, 2),
-            b'U' if yaml => self.by_code(at, 8),
-            b'\'' | b'_' | b'`' => {
-                self.note(Rule::NeedlessEscape, at..at + 1);
-                Some(at + 1)
-            }
+            b'x' | b'U' => self.other_code(at),
+            b'\'' | b'_' | b'`' => Some(self.drop_needless(at)),
             _ => json_escape(letter).map(|c| self.put(c, at + 2)),
         };
         escaped.unwrap_or_else(|| self.keep(Rule::InvalidEscape, at..at + 1))
@@ -197,6 +203,11 @@ impl Decoder<'_> {
         next
     }
 
+    fn drop_needless(&mut self, at: usize) -> usize {
+        self.note(Rule::NeedlessEscape, at..at + 1);
+        at + 1
+    }
+
     fn keep(&mut self, rule: Rule, span: Range<usize>) -> usize {
         self.out.push_str(&self.body[span.clone()]);
         self.note(rule, span.clone());
@@ -254,6 +265,8 @@ pub(crate) fn decided_len(body: &str, from: usize) -> usize {
             // The first half of a surrogate pair waits for the second.
             _ if is_high_half(rest) => rest.len() < 11,
             [b'u', ..] => rest.len() < 5,
+            [b'x', ..] if rest.len() < 3 => true,
+            [b'U', ..] if rest.len() < 9 => true,
             _ => at >= word_start && (latex::may_start(rest) || path::has_root(body, at)),
         };
         if in_doubt {

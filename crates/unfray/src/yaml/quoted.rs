@@ -42,8 +42,13 @@ pub(crate) fn decode(
     out: &mut String,
     repairs: &mut Vec<Repair>,
 ) {
-    let mut decoder =
-        Decoder { body, offset, dialect: Dialect { strict, yaml: true }, out, repairs };
+    let mut decoder = Decoder {
+        body,
+        offset,
+        dialect: Dialect { strict, codes: true, yaml: true },
+        out,
+        repairs,
+    };
     let (mut from, mut blank_lines, mut is_joined) = (0, None, false);
     for line in body.split('\n') {
         let (is_first, is_last) = (from == 0, from + line.len() == body.len());
@@ -108,7 +113,7 @@ pub(super) fn write_arriving(
     let mut decoder = Decoder {
         body,
         offset,
-        dialect: Dialect { strict, yaml: true },
+        dialect: Dialect { strict, codes: true, yaml: true },
         out,
         repairs: &mut Vec::new(),
     };
