@@ -86,7 +86,12 @@ pub fn twins(cut: &Cut, next: &str, start: usize) -> Option<Twins> {
     // Several elements that all differ seldom come twice in the same order.
     let all: Vec<_> = array.items().filter_map(|item| value(&cut.text[item..])).collect();
     let is_run = array.items().nth(1).is_some_and(|item| start <= item) && rows::are_distinct(&all);
-    if !is_run && !is_keyed(cut, array) {
+    // Nor does a long passage, unless the element around it does too.
+    let latest = array.items().next()?;
+    let is_passage = start < latest
+        && words::count(words::head(&cut.text[start..], 256)) >= 8
+        && !cut.text[..start].trim_ascii_end().ends_with(&cut.content()[latest..]);
+    if !is_run && !is_passage && !is_keyed(cut, array) {
         return Some(Twins::Likely);
     }
     (!has_identifiers(cut, array)).then_some(Twins::Possible)
