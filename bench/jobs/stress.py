@@ -20,6 +20,7 @@ INPUTS = {
     "inner quotes": ("extract", '{"a": "', 'say "x" ', '"}'),
     "fences": ("extract", "", '```json\n{"a": 1}\n```\n', ""),
     "wrong closers": ("extract", "[", '{"a": [1}, "b": 2},', "]"),
+    "keys that never end": ("extract", '{"a": ', "500 ]{'", "\n."),
     "backslashes": ("extract", '["', "C:\\ne\\to$", '"]'),
     "escaped characters": ("extract", '["', "\\u65e5", '"]'),
     "items apart": ("extract", "", '1. {"a": 1} // one\n', ""),

@@ -10,6 +10,9 @@ use crate::tape::{Mark, Tag, Tape};
 use crate::text::{Input, Step, number, reasoning, search};
 use crate::{Format, Rule};
 
+/// How often the reply may be read again after broken values, which keeps the time linear.
+const MOST_READINGS: usize = 8;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Reading {
     pub candidate: Candidate,
@@ -193,6 +196,12 @@ impl Walk<'_, '_> {
                 Outcome::Broken(fault)
             }
         };
+        // A broken string may have been searched far past the value's end, and so may the next.
+        let reached = reading.parser.resumes_at();
+        let reread = self.locator.reread.saturating_add(reached.saturating_sub(end));
+        if reread > reached.saturating_mul(MOST_READINGS) {
+            end = end.max(input.text.floor_char_boundary(reached));
+        }
         let has_inner_quotes = || {
             self.tape.repairs[reading.mark.repairs..]
                 .iter()
@@ -210,7 +219,7 @@ impl Walk<'_, '_> {
         else {
             return Ok(());
         };
-        self.locator.pos = end.max(start + 1);
+        (self.locator.pos, self.locator.reread) = (end.max(start + 1), reread);
         candidate.finish(input.text, self.tape, mark, end, outcome);
         if let Some(draft_end) = draft_end {
             return self.retract(draft_end);
