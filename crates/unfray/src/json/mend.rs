@@ -135,6 +135,8 @@ impl Run<'_, '_> {
     /// Two values stand side by side: a `+` joins them, or a comma is missing.
     fn bridge_gap(&mut self, at: usize) -> Step {
         let input = self.input;
+        // Looking back over the gap must wait until it is known to have ended.
+        input.settled()?;
         let last = self.tape.value(input.text, self.tape.nodes.len() - 1);
         let adjoins_string =
             last.tag() == Tag::String && peek::next_token(input, last.span().end) == at;

@@ -1,6 +1,7 @@
 //! The styles of quotes, and whether a quote ends its string.
 
 use super::Run;
+use super::inner::REACH;
 use super::peek::{self, Mark};
 use crate::tape::Tag;
 use crate::text::reasoning;
@@ -234,12 +235,9 @@ impl Run<'_, '_> {
                 peek::member(input, at).is_some() || !doubt && self.starts_broken_member(after, at)
             }
             None => {
-                let words_end = || {
-                    input.skip(at, |byte| {
-                        !matches!(byte, b',' | b']' | b')' | b'\n' | b'"' | b'\'' | b':')
-                    })
-                };
-                peek::starts_value(input, at) || !matches!(input.byte(words_end()), b'"' | b'\'')
+                let ends_words = |byte: &u8| b",])\n\"':\0".contains(byte);
+                let words_end = || (at..at + REACH).map(|at| input.byte(at)).find(ends_words);
+                peek::starts_value(input, at) || !matches!(words_end(), Some(b'"' | b'\''))
             }
         }
     }

@@ -316,6 +316,7 @@ impl Run<'_, '_> {
         }
         // The key ran past its colon, to a quote of its value or of the next key.
         if !string.inner.any
+            && quote.start - string.body <= REACH
             && let Some(colon) = input.text[string.body..quote.start].find(':')
         {
             return self.close_string(string.body + colon..string.body + colon);

@@ -87,6 +87,8 @@ pub(crate) struct Locator {
     /// A line starts at `pos`, and has not been tried as YAML.
     at_line_start: bool,
     no_yaml_before: usize,
+    /// Handed from each YAML reader to the next.
+    aliased: crate::yaml::Aliased,
     /// How many bytes have been read again after broken values.
     reread: usize,
     /// No reasoning tag is closed in the rest of the reply, so none need be searched for again.

@@ -98,7 +98,8 @@ impl Walk<'_, '_> {
                 if is_salvaged { Rank::Bare } else { Rank::Fenced },
             ),
         };
-        let (reader, mark) = (Reader::new(line.start, setting), self.tape.mark());
+        let reader = Reader::new(line.start, setting, std::mem::take(&mut self.locator.aliased));
+        let mark = self.tape.mark();
         self.locator.state =
             State::Yaml(Box::new(Reading { candidate, reader, is_salvaged, mark, fault: None }));
     }
@@ -142,7 +143,8 @@ impl Walk<'_, '_> {
         };
         input.settled()?;
         let State::Yaml(reading) = std::mem::take(&mut self.locator.state) else { return Ok(()) };
-        let Reading { mut candidate, is_salvaged, mark, .. } = *reading;
+        let Reading { mut candidate, reader, is_salvaged, mark, .. } = *reading;
+        self.locator.aliased = reader.aliased;
         candidate.finish(input.text, self.tape, mark, end.max(candidate.span.start), outcome);
         (self.locator.pos, self.locator.at_line_start) = (next, true);
         self.locator.in_block = self.label() != Some(Label::Yaml);

@@ -30,9 +30,10 @@ pub(super) struct Properties {
 pub(super) struct Anchors {
     named: HashMap<String, Anchored, RandomState>,
     spent: usize,
-    /// Each name that follows a `*` anywhere in the reply.
-    aliased: OnceLock<HashSet<String, RandomState>>,
 }
+
+/// Each name that follows a `*` anywhere in the reply. It is found once, for all its documents.
+pub(crate) type Aliased = OnceLock<HashSet<String, RandomState>>;
 
 /// A copy of an anchored value, since the tape's own may be rearranged.
 #[derive(Clone, Debug)]
@@ -81,7 +82,7 @@ impl Run<'_, '_> {
             stars.map(|at| input.text[at + 1..line::name_end(input, at)].into()).collect()
         };
         // Only the whole reply can tell, so a stream takes it for text until it finishes.
-        input.ended && self.reader.anchors.aliased.get_or_init(names).contains(name)
+        input.ended && self.reader.aliased.get_or_init(names).contains(name)
     }
 
     /// Reads the anchor or tag at `at` into `properties`, and gives its end.

@@ -168,8 +168,12 @@ fn plain_key(input: &Input<'_>, start: usize) -> Option<Key> {
 
 /// The end of the anchor, alias or tag at `at`.
 pub(crate) fn name_end(input: &Input<'_>, at: usize) -> usize {
-    if input.has(at, "!<") {
-        return input.skip(at, |byte| byte > b' ');
+    /// A tag in angle brackets may hold commas, so only this bounds the search for its end.
+    const LONGEST_TAG: usize = 256;
+    if input.has(at, "!<")
+        && let Some(end) = (at..at + LONGEST_TAG).find(|&end| input.byte(end) <= b' ')
+    {
+        return end;
     }
     input.skip(at, |byte| byte > b' ' && !matches!(byte, b',' | b'[' | b']' | b'{' | b'}'))
 }

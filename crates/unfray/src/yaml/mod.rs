@@ -26,6 +26,7 @@ use crate::schema::shape::{ANY, Guide, Id, ROOT, types};
 use crate::tape::Tape;
 use crate::text::fence::Fence;
 use crate::text::{Input, Step};
+pub(crate) use anchor::Aliased;
 use anchor::{Anchors, Properties};
 use block::OpenBlock;
 use line::{Line, Token};
@@ -88,6 +89,7 @@ pub(crate) struct Reader {
     pub end: usize,
     /// The first place where the model left data out.
     pub left_out: Option<Range<usize>>,
+    pub aliased: Aliased,
     start: usize,
     setting: Setting,
     state: State,
@@ -102,7 +104,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     /// A reader of the document whose first line starts at byte `start`.
-    pub fn new(start: usize, setting: Setting) -> Self {
+    pub fn new(start: usize, setting: Setting, aliased: Aliased) -> Self {
         let slot =
             Slot { parent: -1, shape: ROOT, properties: Properties::default(), is_key: false };
         let (state, frames, anchors) =
@@ -111,6 +113,7 @@ impl Reader {
             pos: start,
             end: start,
             left_out: None,
+            aliased,
             start,
             setting,
             state,
