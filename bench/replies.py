@@ -34,10 +34,12 @@ SCHEMA = _object(title=_TEXT, summary=_TEXT, items={"type": "array", "items": _R
 
 
 def rust_times(reply: str, value: Any, options: Options, job: str = "extract") -> Any:
+    """Beside serde_json on the clean text of `value`, or on the reply itself if that is `None`."""
+    clean = reply if value is None else json.dumps(value, ensure_ascii=False, indent=2)
     with tempfile.TemporaryDirectory() as folder:
         files = Path(folder, "reply"), Path(folder, "clean")
         files[0].write_bytes(reply.encode())
-        files[1].write_bytes(json.dumps(value, ensure_ascii=False, indent=2).encode())
+        files[1].write_bytes(clean.encode())
         return json_of(binary("unfray-bench", "bench-extract", options.profile), job, *files)
 
 

@@ -71,7 +71,7 @@ def run(options: Options) -> Iterator[Row]:
                     unfray.extract, lambda text: jiter.from_json(text.encode()), make=fresh(text)
                 )
                 yield Row("Python", work, ours, "jiter", theirs)
-                times = rust_times(text, value, options)
+                times = rust_times(text, None, options)
                 yield Row("Rust", work, times["own"], "serde_json", times["serde_json"])
                 times = json_of("node", "bench/js/extract.mjs", "clean", file, file)
                 yield Row("JavaScript", work, times["main"], "`JSON.parse`", times["peer"])

@@ -5,6 +5,7 @@ A crash or a time-out ends the job. Each row is the input that grew worst throug
 
 import sys
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -125,11 +126,20 @@ def run(options: Options) -> Iterator[Row]:
             )
             return usage([*program, job, file, DOCUMENT])
 
+        def compare(interface: str, name: str) -> tuple[str, Usage, Usage]:
+            """The kernel's time for fresh memory varies widely, so a slow pair is timed again."""
+            tries: list[list[Usage]] = []
+            while len(tries) < 3:
+                tries.append([attempt(interface, name, size) for size in (10**6, 10**7)])
+                small, large = (
+                    min(it, key=attrgetter("seconds")) for it in zip(*tries, strict=True)
+                )
+                if large.seconds < 12 * small.seconds:
+                    break
+            return name, small, large
+
         for interface in ("CLI", "Python", "JavaScript"):
-            runs = [
-                (name, attempt(interface, name, 10**6), attempt(interface, name, 10**7))
-                for name in INPUTS
-            ]
+            runs = [compare(interface, name) for name in INPUTS]
             for field, unit in (("seconds", "s"), ("megabytes", "MB")):
                 pairs = [
                     (name, getattr(small, field) * 10, getattr(large, field))

@@ -21,6 +21,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let answer = round()?.value().ok_or("no value")?.to_string();
     assert_eq!(answer.parse::<Value>()?, reply.parse::<Value>()?);
-    println!("{}", json!([least_time(round), least_time(|| reply.parse::<Value>())]));
+    println!(
+        "{}",
+        json!([least_time(round), least_time(|| serde_json::from_str::<Value>(&reply))])
+    );
     Ok(())
 }

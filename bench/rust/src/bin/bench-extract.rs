@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     // serde_json's default reading of a float may be off in its last digit, so it reads both sides.
     assert_eq!(answer.parse::<Value>()?, clean.parse::<Value>()?);
-    times["serde_json"] = least_time(|| clean.parse::<Value>()).into();
+    times["serde_json"] = least_time(|| serde_json::from_str::<Value>(&clean)).into();
     println!("{times}");
     Ok(())
 }
