@@ -6,7 +6,8 @@ use crate::Value;
 pub(super) fn is_blank_template(value: Value<'_>) -> bool {
     let mut has_placeholder = false;
     let all_blank = value.all_leaves(&mut |leaf| {
-        has_placeholder |= leaf.as_str().is_some();
+        // In YAML, a key with nothing after it.
+        has_placeholder |= leaf.as_str().is_some() || leaf.span().is_empty();
         leaf.as_str().map_or_else(|| leaf.is_null() || leaf.text() == "0", is_placeholder)
     });
     all_blank && has_placeholder

@@ -170,12 +170,14 @@ impl Run<'_, '_> {
     pub(super) fn find_closing_quote(&self, start: usize, closes: impl Fn(usize) -> bool) -> Found {
         let (input, quote) = (self.input, self.input.byte(start));
         let (mut at, mut inner, mut ends_phrase, mut is_first_line) = (start, 0, false, true);
+        // Those within a word, as in `don't`, open and close nothing.
+        let mut apostrophes = 0;
         loop {
             at = next_stop(input, at + 1, quote);
             if input.byte(at) == quote {
                 if closes(at + 1) {
                     // `"Save" and "Load"` has two phrases, where `'the users' files'` has a slip.
-                    return if ends_phrase && inner % 2 == 0 && is_first_line {
+                    return if ends_phrase && (inner - apostrophes) % 2 == 0 && is_first_line {
                         Found::Phrase
                     } else {
                         Found::Quote(at, inner)
@@ -185,6 +187,11 @@ impl Run<'_, '_> {
                     && !input.char(at + 1).is_alphanumeric();
                 ends_phrase |= inner == 0 && is_closing && at > start + 1;
                 inner += 1;
+                apostrophes += usize::from(
+                    quote == b'\''
+                        && input.char_before(at).is_alphanumeric()
+                        && input.char(at + 1).is_alphabetic(),
+                );
                 continue;
             }
             let text = input.text[start..at].trim_end();
