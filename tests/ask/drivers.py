@@ -38,7 +38,7 @@ def command(*arguments, env=KEYS, stdin=""):
     return done
 
 
-def sdk(url, provider, is_async=False, timeout=600):
+def sdk(url, provider, is_async=False, timeout=600, retries=0):
     url = base_url(url, provider)
     if provider == "gemini":
         options = {"base_url": url, "timeout": int(timeout * 1000)}
@@ -47,7 +47,7 @@ def sdk(url, provider, is_async=False, timeout=600):
         make = anthropic.AsyncAnthropic if is_async else anthropic.Anthropic
     else:
         make = openai.AsyncOpenAI if is_async else openai.OpenAI
-    return make(api_key=KEY, base_url=url, max_retries=0, timeout=timeout)
+    return make(api_key=KEY, base_url=url, max_retries=retries, timeout=timeout)
 
 
 def by_command(url, provider, prompt, **options):
@@ -72,7 +72,7 @@ def by_command(url, provider, prompt, **options):
 
 
 def by_python(url, provider, prompt, is_async=False, stream=False, timeout=600, **options):
-    client = sdk(url, provider, is_async, timeout)
+    client = sdk(url, provider, is_async, timeout, options.pop("retries", 0))
     options.update(model="m", provider=provider)
 
     async def gather():

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import time
 import urllib.request
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -49,7 +50,9 @@ def wait_for(url, process):
 )
 def ask(request, url):
     driver, provider = request.param
-    return lambda prompt, **options: driver(url, provider, prompt, temperature=0, **options)
+    # After a stream the server closes a connection that the client may already be reusing, so
+    # the clients keep their default retries.
+    return partial(driver, url, provider, temperature=0, retries=2)
 
 
 @pytest.mark.parametrize("stream", [False, True], ids=["whole", "stream"])
