@@ -21,7 +21,7 @@ fs.cpSync(join(PACKAGE, "test", "app"), app, { recursive: true });
 fs.writeFileSync(join(app, "package.json"), '{"type": "module"}');
 const tarball = run("npm", "pack", "--silent", "--ignore-scripts", PACKAGE).trim();
 run("npm", "install", "--silent", "--offline", "--no-audit", "--prefix", app, join(app, tarball));
-for (const name of ["zod", "@types"]) {
+for (const name of ["zod", "yjs", "@types"]) {
   fs.symlinkSync(join(PACKAGE, "node_modules", name), join(app, "node_modules", name));
 }
 
@@ -69,8 +69,8 @@ test("the cases give what the command gives", () => {
 test("types follow from the schema, with the browser's library or Node's", () => {
   const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
   const tsc = join(PACKAGE, "node_modules", ".bin", "tsc");
-  for (const libraries of [[], ["--lib", "es2022", "--types", "node"]]) {
-    const { stdout, status } = spawnSync(tsc, [...options, ...libraries, "types.ts"], { cwd: app });
+  for (const more of [["context-types.ts"], ["--lib", "es2022", "--types", "node"]]) {
+    const { stdout, status } = spawnSync(tsc, [...options, ...more, "types.ts"], { cwd: app });
     assert.equal(status, 0, stdout);
   }
 });

@@ -1,7 +1,6 @@
 // Only checked, as a user's code is: the type of a result follows from the schema and options.
 
 import { ask, askStream, type ExtractError, Extractor, extract, extractMany } from "unfray";
-import { assemble } from "unfray/context";
 import * as lite from "unfray/lite";
 import { z } from "zod";
 
@@ -45,7 +44,3 @@ if (answer.complete) is<Item>()(answer.value);
 for await (const update of askStream(() => "", "", { schema })) {
   if (update.done) is<Item>()(update.answer.value);
 }
-
-const prompt = assemble(new Uint8Array(2), "");
-await ask(() => "", prompt.messages().messages);
-is<object[]>()(prompt.messages("gemini").contents);
