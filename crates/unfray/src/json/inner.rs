@@ -46,14 +46,15 @@ impl OpenString {
     /// The brackets open within the string at `at`.
     pub fn brackets_at(&mut self, bytes: &[u8], at: usize) -> usize {
         let inner = &mut self.inner;
-        let mut next = search::bracket(&bytes[..at], inner.counted);
+        let bracket_from = |from| search::any_of(&bytes[..at], from, *b"[]{}()");
+        let mut next = bracket_from(inner.counted);
         while next < at {
             match bytes[next] {
                 b'{' | b'[' | b'(' => inner.brackets += 1,
                 b'}' | b']' if inner.brackets == 0 => inner.unopened_closer = true,
                 _ => inner.brackets = inner.brackets.saturating_sub(1),
             }
-            next = search::bracket(&bytes[..at], next + 1);
+            next = bracket_from(next + 1);
         }
         inner.counted = inner.counted.max(at);
         inner.brackets
@@ -64,9 +65,7 @@ impl Run<'_, '_> {
     pub(super) fn meet_inner_quote(&mut self, quote: Range<usize>, goes_on: bool) -> Step {
         let (input, bytes) = (self.input, self.input.bytes());
         let opens = self.opens_quotation(&quote);
-        let is_apostrophe = matches!(input.char(quote.start), '\'' | '’')
-            && input.char_before(quote.start).is_alphanumeric()
-            && input.char(quote.end).is_alphabetic();
+        let is_apostrophe = input.is_apostrophe(quote.start);
         if !self.parser.string.inner.any && !opens && self.offers_another(quote.end) {
             return self.invalid(
                 self.parser.string.start..quote.end,

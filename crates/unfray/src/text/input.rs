@@ -94,6 +94,14 @@ impl<'a> Input<'a> {
         self.text[..at].chars().next_back().unwrap_or('\n')
     }
 
+    /// Whether the quote at `at` stands within a word, as in `don't`.
+    pub fn is_apostrophe(&self, at: usize) -> bool {
+        let quote = self.char(at);
+        matches!(quote, '\'' | '’')
+            && self.char_before(at).is_alphanumeric()
+            && self.char(at + quote.len_utf8()).is_alphabetic()
+    }
+
     #[inline]
     pub fn has(&self, at: usize, expected: &str) -> bool {
         expected.bytes().enumerate().all(|(n, byte)| self.byte(at + n) == byte)

@@ -67,15 +67,11 @@ pub(crate) fn past_escapes(bytes: &[u8], mut at: usize, quote: u8, past_quotes: 
     at - carried as usize
 }
 
-/// The next of three bytes.
+/// The next of a few bytes.
 #[cfg_attr(feature = "fit", inline(always))]
-pub(crate) fn any_of(bytes: &[u8], at: usize, [a, b, c]: [u8; 3]) -> usize {
-    find(
-        bytes,
-        at,
-        |chunk| is(chunk, a) | is(chunk, b) | is(chunk, c),
-        |byte| [a, b, c].contains(&byte),
-    )
+pub(crate) fn any_of<const N: usize>(bytes: &[u8], at: usize, wanted: [u8; N]) -> usize {
+    let any = |chunk| wanted.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte));
+    find(bytes, at, any, |byte| wanted.contains(&byte))
 }
 
 /// The next `wanted` byte.
@@ -115,14 +111,6 @@ pub(crate) fn line_feed(bytes: &[u8], at: usize) -> usize {
 pub(crate) fn past_letters(bytes: &[u8], at: usize) -> usize {
     let is_letter = |chunk| is_within(chunk | u8x16::splat(0x20), b'a', b'z');
     find(bytes, at, |chunk| !is_letter(chunk), |byte| !byte.is_ascii_alphabetic())
-}
-
-/// The next bracket, brace or parenthesis.
-#[cfg_attr(feature = "fit", inline(always))]
-pub(crate) fn bracket(bytes: &[u8], at: usize) -> usize {
-    const ALL: [u8; 6] = *b"[]{}()";
-    let any = |chunk| ALL.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte));
-    find(bytes, at, any, |byte| ALL.contains(&byte))
 }
 
 /// The next byte that is not a digit.
@@ -178,10 +166,5 @@ pub(crate) fn past_white_space(bytes: &[u8], mut at: usize) -> usize {
 pub(crate) fn markup(bytes: &[u8], at: usize, or_line_feed: bool) -> usize {
     let starts =
         [b'{', b'[', b'`', b'~', b'<', 0xef, 0x97, if or_line_feed { b'\n' } else { b'{' }];
-    find(
-        bytes,
-        at,
-        |chunk| starts.iter().fold(u8x16::splat(0), |any, &byte| any | is(chunk, byte)),
-        |byte| starts.contains(&byte),
-    )
+    any_of(bytes, at, starts)
 }

@@ -187,11 +187,7 @@ impl Run<'_, '_> {
                     && !input.char(at + 1).is_alphanumeric();
                 ends_phrase |= inner == 0 && is_closing && at > start + 1;
                 inner += 1;
-                apostrophes += usize::from(
-                    quote == b'\''
-                        && input.char_before(at).is_alphanumeric()
-                        && input.char(at + 1).is_alphabetic(),
-                );
+                apostrophes += usize::from(input.is_apostrophe(at));
                 continue;
             }
             let text = input.text[start..at].trim_end();
