@@ -274,6 +274,25 @@ fn of_two_pieces_of_data_the_answer_wins_but_no_half_is_lost() {
 }
 
 #[test]
+fn a_number_that_may_be_two_has_no_value() {
+    let value = |chunks: [&str; 2], format| {
+        let merged = merge(chunks, format).unwrap();
+        let report = merged.extract(&Extractor::new()).map_err(|error| error.to_string());
+        report.map(|report| report.value().to_string())
+    };
+    for (chunks, format) in [
+        (["[10, 30", "```json\n40]\n```"], Format::Json),
+        (["Sizes:\n\n```json\n[10, 30", "Here is the rest:\n\n40]\n```"], Format::Auto),
+        (["a: [10, 30", "Here is the rest:\n\n```yaml\n40]\n```"], Format::Yaml),
+    ] {
+        let message = value(chunks, format).unwrap_err();
+        assert!(message.contains("3040, which may be two numbers"), "{message}");
+    }
+    assert_eq!(value(["[10, 30", "40]"], Format::Json).unwrap(), "[10,3040]");
+    assert_eq!(value(["[10, 30", "```json\n305]\n```"], Format::Json).unwrap(), "[10,305]");
+}
+
+#[test]
 fn takes_provider_responses() {
     let bodies = [
         json!({"choices": [{"message": {"content": "One. Tw"}, "finish_reason": "length"}]}),

@@ -5,7 +5,7 @@ use std::mem;
 use super::reply::Reply;
 use super::view::{Update, View};
 use super::{Answer, Ask, AskError, Failure, FailureKind, Purpose, Round, prompts, request};
-use crate::merge::{Format, Merged, OpenKind, Rule, Seam};
+use crate::merge::{Format, Merged, OpenKind, Seam};
 use crate::provider::{Finish, Message, Part, Provider, Response, Usage};
 use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Stream, printable};
 
@@ -382,9 +382,8 @@ impl Exchange {
             return self.conclude(truncated, message);
         }
         let is_data = extractor.is_some() || self.ask.options.format == Format::Csv;
-        if is_data && let Some(number) = self.doubtful_number() {
-            let message = format!("it was continued inside {number}, which may be two numbers");
-            return self.reask(Error::new(ErrorKind::Invalid, message));
+        if is_data && let Err(error) = merged.check_numbers() {
+            return self.reask(error);
         }
         let Some(extractor) = extractor else {
             let is_open = |kind| merged.open().iter().any(|open| open.kind == kind);
@@ -407,18 +406,6 @@ impl Exchange {
         let stopped = rounds == 1 && !matches!(end, End::Plain);
         let finish = if stopped { FinishReason::Stop } else { FinishReason::Unknown };
         self.extract(&extractor, finish);
-    }
-
-    /// Digits that meet at a doubtful seam, where chatter or a fence stood between them.
-    fn doubtful_number(&self) -> Option<String> {
-        let seams = self.answer.seams.iter();
-        seams.filter(|seam| seam.doubtful && !seam.rules.is_empty()).find_map(|seam| {
-            let (before, after) = self.answer.text.split_at(seam.offset);
-            let old = before.trim_end().rsplit(|c: char| !c.is_ascii_digit()).next()?;
-            let new = after.split(|c: char| !c.is_ascii_digit() && c != '-').next()?;
-            let meet = seam.rule != Rule::Restart && seam.inserted.is_empty();
-            (meet && !old.is_empty() && !new.is_empty()).then(|| format!("{old:.20}{new:.20}"))
-        })
     }
 
     fn extract(&mut self, extractor: &Extractor, finish: FinishReason) {

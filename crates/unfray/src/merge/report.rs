@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::{Format, Open, OpenKind};
+use super::{Format, Open, OpenKind, words};
 use crate::{Error, ErrorKind, Extractor, FinishReason, Report, Result};
 
 /// Why the chunks at a seam were joined as they were.
@@ -141,12 +141,14 @@ impl Merged {
     /// # Errors
     ///
     /// As for [`Extractor::report`]. Data that is unfinished is [`ErrorKind::Truncated`],
-    /// unless the finish reason says that the model stopped by itself.
+    /// unless the finish reason says that the model stopped by itself. A number that a doubtful
+    /// seam runs through is [`ErrorKind::Invalid`].
     pub fn extract(&self, extractor: &Extractor) -> Result<Report<'_>> {
         if self.in_pieces {
             let message = "the data came in separate pieces that could not be joined";
             return Err(Error::new(ErrorKind::Invalid, message));
         }
+        self.check_numbers()?;
         let is_cut = self.open.iter().any(|open| open.kind != OpenKind::Sentence);
         let finish = match self.finish {
             FinishReason::Unknown if is_cut => FinishReason::Length,
@@ -158,6 +160,28 @@ impl Merged {
             Some(notation) => extractor.clone().format(notation).report_with(text, finish),
             None => extractor.report_with(text, finish),
         }
+    }
+
+    /// Refuses digits that meet at a doubtful seam, where chatter or a fence stood between them.
+    pub(crate) fn check_numbers(&self) -> Result<()> {
+        let may_glue = |seam: &&Seam| {
+            seam.doubtful
+                && !matches!(seam.rule, Rule::Plain | Rule::Restart)
+                && seam.inserted.is_empty()
+        };
+        for seam in self.seams.iter().filter(may_glue) {
+            let (before, after) = self.text().split_at(seam.offset);
+            let old = words::tail(before, 64).trim_end().rsplit(|c: char| !c.is_ascii_digit());
+            let new = words::head(after, 20).split(|c: char| !c.is_ascii_digit() && c != '-');
+            if let Some((old, new)) = old.zip(new).next()
+                && !(old.is_empty() || new.is_empty())
+            {
+                let message =
+                    format!("the data was continued inside {old}{new}, which may be two numbers");
+                return Err(Error::new(ErrorKind::Invalid, message));
+            }
+        }
+        Ok(())
     }
 
     /// What is unfinished at the end of the text, outermost first.

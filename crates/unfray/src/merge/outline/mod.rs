@@ -15,7 +15,7 @@ use std::ops::Range;
 pub(super) use json::{Expect, Frame, Json};
 pub(super) use lines::{Entry, Item, heading_level, underline_level};
 pub use open::{Open, OpenKind};
-pub(super) use rows::{Dialect, Row, Rows, is_dashes};
+pub(super) use rows::{Dialect, Row, Rows, is_dashes, names_delimiter};
 
 use super::{Format, words};
 use crate::MAX_DEPTH;

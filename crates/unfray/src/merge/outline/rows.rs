@@ -137,6 +137,12 @@ impl Rows {
     }
 }
 
+/// Whether `line` is the `sep=;` that tells a spreadsheet the delimiter, and so is no row.
+pub fn names_delimiter(line: &str) -> bool {
+    let line = words::first_line(words::head(line, 16)).trim_matches('"');
+    line.len() == "sep=;".len() && line.as_bytes()[..4].eq_ignore_ascii_case(b"sep=")
+}
+
 /// Whether `line` is the line of dashes under a table's header, or the start of one.
 pub fn is_dashes(line: &str) -> bool {
     line.bytes().all(|byte| b"|-: \t\r\n".contains(&byte)) && line.contains('-')

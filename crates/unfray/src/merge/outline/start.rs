@@ -1,8 +1,8 @@
 //! Where data, a table or a section starts. What the caller or a fence declares needs little proof.
 
 use super::{
-    Body, Dialect, Entry, Item, Json, Outline, Rows, heading_level, is_dashes, open_entry,
-    underline_level,
+    Body, Dialect, Entry, Item, Json, Outline, Rows, heading_level, is_dashes, names_delimiter,
+    open_entry, underline_level,
 };
 use crate::merge::{Format, words};
 
@@ -15,9 +15,10 @@ impl Outline {
         let found = match self.declared() {
             _ if named == Some(Format::Text) && !self.format.is_data() => return,
             Some(Format::Json) => json_start(line, is_named).map(|at| json(start + at)),
+            Some(Format::Csv) if names_delimiter(line) => None,
             Some(Format::Csv) if is_named || !is_remark(line.trim_ascii()) => {
                 let dialect = Dialect::of_csv(line).unwrap_or(Dialect::Csv { delimiter: b',' });
-                Some((Body::Rows(Rows::new(dialect, start)), start))
+                Some(self.csv(dialect, text, start))
             }
             Some(Format::Yaml) if is_named || starts_yaml(line) => Some(self.yaml(text, start)),
             Some(_) => None,
@@ -57,6 +58,11 @@ impl Outline {
         header.contains('|').then_some((Body::Rows(rows), start))
     }
 
+    fn csv(&self, dialect: Dialect, text: &str, start: usize) -> (Body, usize) {
+        let hint = self.above(text).filter(|(_, above)| names_delimiter(above));
+        (Body::Rows(Rows::new(dialect, start)), hint.map_or(start, |(at, _)| at))
+    }
+
     fn yaml(&self, text: &str, start: usize) -> (Body, usize) {
         let line = &text[start..];
         // A key with capitals or spaces reads as prose until its entries follow.
@@ -87,7 +93,8 @@ impl Outline {
             };
             return is_yaml.then(|| self.yaml(text, start));
         }
-        let dialect = Dialect::of_csv(line).filter(|_| self.previous.is_none())?;
+        let is_top = self.above(text).is_none_or(|(_, above)| names_delimiter(above));
+        let dialect = Dialect::of_csv(line).filter(|_| is_top)?;
         let cells = dialect.row(line).cells;
         let is_label = |cell: &&str| {
             (1..64).contains(&cell.len())
@@ -97,7 +104,7 @@ impl Outline {
         let is_prose = line.contains(", ") || line.contains("; ") || words::ends_sentence(line);
         let is_quoted = line.starts_with('"') && line.contains("\",\"");
         let is_header = is_quoted || (!is_prose && cells.iter().all(is_label));
-        is_header.then(|| (Body::Rows(Rows::new(dialect, start)), start))
+        is_header.then(|| self.csv(dialect, text, start))
     }
 }
 

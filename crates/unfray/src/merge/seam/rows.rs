@@ -1,7 +1,7 @@
 //! Seams in CSV and in Markdown tables: a repeated header, a restarted row, a lost line break.
 
 use super::{Cut, Splice, prose};
-use crate::merge::outline::{Body, Row, Rows, is_dashes};
+use crate::merge::outline::{Body, Row, Rows, is_dashes, names_delimiter};
 use crate::merge::{Rule, words};
 
 /// The last row of the text, unless prose has followed it.
@@ -98,6 +98,7 @@ pub fn may_be_cells(cut: &Cut, rows: &Rows, piece: &str, next: &str) -> bool {
 pub fn header<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let Body::Rows(rows) = &cut.outline.body else { return None };
     let next = words::skip_blank_lines(next);
+    let next = if names_delimiter(next) { words::after_line(next) } else { next };
     let (old, new) = (rows.dialect.row(&cut.text[rows.header..]), rows.dialect.row(next));
     let same_name = |(old, new): (&&str, &&str)| words::gist(old) == words::gist(new);
     let is_same =
