@@ -174,6 +174,10 @@ impl Extractor {
         {
             return Err(limit.to_error(reply));
         }
+        if let Some(end) = locator.end_of_turn(reply).filter(|_| !self.strict) {
+            let report = self.report_for(&reply[..end], FinishReason::Stop, wanted)?;
+            return Ok(Report { reply: reply.into(), ..report });
+        }
         choose::Choice { extractor: self, wanted, reply, finish, locator: &locator }.report(tape)
     }
 

@@ -18,7 +18,7 @@ use crate::schema::shape::Guide;
 use crate::tape::Tape;
 use crate::text::fence::{self, Fence};
 use crate::text::reasoning;
-use crate::text::{Input, Step, search};
+use crate::text::{Input, Step, search, turn};
 
 /// What is being looked for.
 #[derive(Clone, Copy)]
@@ -122,6 +122,23 @@ impl Locator {
 
     pub fn is_in_reasoning(&self) -> bool {
         matches!(self.state, State::Reasoning(_))
+    }
+
+    /// Where `reply` really ends, if the model's turn holds a candidate and more text follows it.
+    #[inline]
+    pub fn end_of_turn(&self, reply: &str) -> Option<usize> {
+        let is_whole = |it: &Candidate| matches!(it.outcome, Outcome::Whole);
+        let first = self.candidates.first()?;
+        if self.candidates.len() == 1 && first.format == Format::Json && is_whole(first) {
+            return None;
+        }
+        let end = turn::own_len(reply).filter(|&end| first.span.start < end)?;
+        // Within quotes or a fence, the token is data. Bare YAML just runs on over it.
+        let holds_token = |it: &Candidate| {
+            it.span.contains(&end)
+                && (it.format == Format::Json || it.rank == Rank::Fenced && is_whole(it))
+        };
+        (!self.candidates.iter().any(holds_token)).then_some(end)
     }
 
     /// Whether a fence for data has opened and holds nothing yet.
@@ -232,7 +249,15 @@ impl Walk<'_, '_> {
             Label::Yaml => self.search.format != Format::Json,
             _ => true,
         };
-        if holds_candidates {
+        let is_quoted = || {
+            let marks = input.text[..at].trim_end_matches([' ', '>']).len();
+            !starts_line
+                && input.starts_line(marks)
+                && input.byte(input.skip_blanks(input.line_end(after) + 1)) == b'>'
+        };
+        if holds_candidates && label == Label::Yaml && is_quoted() {
+            return self.refuse_quoted_yaml(at);
+        } else if holds_candidates {
             let has_attributes = label != Label::Nothing
                 && input.char(after).is_alphabetic()
                 && input.byte(input.skip(after, |byte| byte.is_ascii_alphabetic())) == b'=';

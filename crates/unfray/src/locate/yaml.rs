@@ -8,7 +8,7 @@ use crate::error::Fault;
 use crate::json::{Ending, peek};
 use crate::tape::Mark;
 use crate::text::fence::Fence;
-use crate::text::{Input, Step};
+use crate::text::{Input, Step, turn};
 use crate::yaml::line::{self, Line, Token};
 use crate::yaml::{Reader, Setting};
 
@@ -63,6 +63,23 @@ impl Walk<'_, '_> {
             self.start_yaml(line, false);
         }
         Ok(starts)
+    }
+
+    /// Refuses the fence at `at` with the rest of its block quote, whose marks YAML would take for text.
+    pub(super) fn refuse_quoted_yaml(&mut self, at: usize) -> Step {
+        let input = self.input;
+        let mut end = line::next(input, at);
+        while input.byte(input.skip_blanks(end)) == b'>' {
+            end = line::next(input, end);
+        }
+        self.start_prose(end)?;
+        let what = "the YAML is inside a Markdown quote; write it without the > marks";
+        let broken = Outcome::Broken(Fault::invalid(at..input.line_end(at), what));
+        let mut candidate = Candidate::begin(self.tape, at, Format::Yaml, Rank::Fenced);
+        candidate.finish(input.text, self.tape, self.tape.mark(), end, broken);
+        self.locator.candidates.push(candidate);
+        self.locator.at_line_start = true;
+        Ok(())
     }
 
     pub(super) fn start_yaml(&mut self, line: Line, is_salvaged: bool) {
@@ -147,7 +164,8 @@ impl Walk<'_, '_> {
         self.locator.aliased = reader.aliased;
         candidate.finish(input.text, self.tape, mark, end.max(candidate.span.start), outcome);
         (self.locator.pos, self.locator.at_line_start) = (next, true);
-        self.locator.in_block = self.label() != Some(Label::Yaml);
+        let is_at_closer = before_closer.is_some_and(|text| next >= text.len());
+        self.locator.in_block = self.label() != Some(Label::Yaml) || is_at_closer;
         if is_salvaged && candidate.row == 1 {
             let Some(rank) = self.salvaged_rank(&candidate, next) else {
                 Candidate::discard(self.tape, mark);
@@ -173,7 +191,7 @@ fn glued_closer(
     let tail = &text[text.floor_char_boundary(text.len().saturating_sub(REACH))..];
     let last_line = tail.rsplit('\n').next()?;
     let rest = match fence {
-        _ if !strict && let Some(rest) = before_end_token(last_line) => rest,
+        _ if !strict && let Some(rest) = turn::before_end_token(last_line) => rest,
         Some(_) => last_line.strip_suffix("```").filter(|rest| !rest.contains("``"))?,
         None => {
             let (rest, name) = last_line.strip_suffix('>')?.rsplit_once("</")?;
@@ -188,15 +206,4 @@ fn glued_closer(
     };
     let end = text.len() - last_line.len() + rest.len();
     (end > from && rest.ends_with(|c: char| !c.is_whitespace() && c != '`')).then_some(end)
-}
-
-/// `line` without the `<|im_end|>`, `</s>` or the like that a server left at its end.
-fn before_end_token(line: &str) -> Option<&str> {
-    let (rest, name) = line.strip_suffix('>')?.rsplit_once('<')?;
-    let is_special = name.starts_with(['|', '｜'])
-        && ["end", "eot", "eom", "return"].iter().any(|word| name.contains(word));
-    let is_end = is_special
-        || matches!(name, "end_of_turn" | "eos")
-        || name == "/s" && !rest.contains("<s>");
-    is_end.then(|| rest.trim_end()).filter(|rest| !rest.ends_with(':'))
 }

@@ -8,6 +8,7 @@ pub(crate) mod number;
 mod path;
 pub(crate) mod reasoning;
 pub(crate) mod search;
+pub(crate) mod turn;
 
 pub(crate) use input::{Input, Step, Stop};
 
@@ -39,11 +40,13 @@ pub(crate) fn plain_name(name: &str) -> impl Iterator<Item = char> {
         .flat_map(|(_, c)| c.to_lowercase())
 }
 
-/// `text` with its control characters spelt out, so that it cannot drive a terminal.
+/// `text` with its control characters spelt out, so that it cannot drive a terminal. Those that break
+/// a line unseen or turn the direction of writing count too.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() && !matches!(c, '\n' | '\t') {
+        let is_layout = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if is_layout || c.is_control() && !matches!(c, '\n' | '\t') {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);

@@ -40,6 +40,14 @@ fn the_four_kinds_of_change_make_one_update() {
 }
 
 #[test]
+fn a_value_can_neither_fake_nor_reverse_a_line_of_the_preview() {
+    let name = "a\u{2028}b\u{202e}c\u{9b}";
+    let edit = Live::cad("bracket").change(json!([modify("e1", json!({"name": name}))]));
+    let line = r#"modify extrude e1: name "Plate" → "a\u{2028}b\u{202e}c\u{9b}""#;
+    assert_eq!(edit.preview.lines().collect::<Vec<_>>(), [line]);
+}
+
+#[test]
 fn an_update_holds_only_the_edit() {
     let live = Live::tower(500);
     assert!(

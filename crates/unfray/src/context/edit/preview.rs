@@ -65,9 +65,7 @@ impl Change {
 
 /// Spells out control characters, so that a model's text can neither fake a line nor drive a terminal.
 fn one_line(text: &str) -> String {
-    text.chars()
-        .flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] })
-        .collect()
+    crate::printable(text).replace('\n', "\\n").replace('\t', "\\t")
 }
 
 pub(super) fn text(changes: &[Change], notes: &[String]) -> String {
