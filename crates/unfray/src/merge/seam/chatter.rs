@@ -16,6 +16,9 @@ pub fn lead<'n>(cut: &Cut, next: &'n str) -> Option<(Rule, &'n str)> {
     let line = words::first_line(start);
     let opening =
         Opening { cut, next, line, rest: words::skip_blank_lines(words::after_line(start)) };
+    if opening.is_quoted() {
+        return None;
+    }
     let rest = opening.after_lead_in_line().map(|len| &start[len..]).or_else(|| {
         let is_chatter = opening.is_note() || opening.is_announcement() || opening.is_aside();
         is_chatter.then_some(opening.rest)
@@ -50,6 +53,19 @@ impl Opening<'_, '_> {
     /// Whether a blank line follows the line.
     fn is_paragraph(&self) -> bool {
         words::after_line(self.next.trim_ascii_start()).starts_with(['\n', '\r'])
+    }
+
+    /// Whether the line closes a quotation that was cut at its start or between two sentences.
+    fn is_quoted(&self) -> bool {
+        let Self { cut, next, line, .. } = *self;
+        let is_closed = |&(open, close): &(char, char)| {
+            let Some((before, said)) = cut.line().rsplit_once(open) else { return false };
+            let opens = open != close || before.matches(open).count() % 2 == 0;
+            let is_between = said.is_empty() || words::ends_sentence(said);
+            opens && is_between && !said.contains(close) && line.contains(close)
+        };
+        let quotes = [('"', '"'), ('“', '”'), ('„', '“'), ('«', '»'), ('「', '」')];
+        !cut.in_code_or_data() && cut.breaks_before(next) == 0 && quotes.iter().any(is_closed)
     }
 
     /// Whether the line would be the end of a title, as in "Notes (continued)", or a value.

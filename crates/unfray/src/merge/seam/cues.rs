@@ -53,7 +53,8 @@ const FILLERS: &str = "a about above abrupt again ahead all an and answer any ap
     oversight part pick please point previously prior ran reached records remainder remaining reply report \
     response rest resume resumed row rows s say saying script section see seems sentence shall short should \
     so space start starting stop stopped stopping story table text that the there thing this to token tokens too \
-    truncated type up ve want was were when where whole will with would yaml you your come";
+    truncated type up ve want was were when where whole will with would yaml you your come \
+    approaching getting nearing provide reaching run running send";
 
 /// How strongly a phrase speaks of a continuation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

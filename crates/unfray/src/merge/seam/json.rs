@@ -1,6 +1,7 @@
 //! Seams in JSON: a restarted element or member, a reopened container, a lost comma.
 
 use super::json_text::{after_value, identity, inside, member, same_value, shape, value};
+use super::overlap::solid;
 use super::repeat::Verdict;
 use super::{Cut, Splice, prose, rows};
 use crate::merge::outline::{Body, Expect, Frame, Json};
@@ -30,6 +31,32 @@ fn is_keyed(cut: &Cut, array: &Frame) -> bool {
 /// Whether the latest elements of `array` start with a member such as `id`.
 fn has_identifiers(cut: &Cut, array: &Frame) -> bool {
     array.items().any(|start| rows::is_identifier(identity(&cut.text[start..]).0))
+}
+
+/// Whether `new` is shaped like the array at `depth` or a container around it, and unlike its elements.
+fn is_outer(cut: &Cut, json: &Json, depth: usize, new: &str) -> bool {
+    let (array, new) = (&json.frames[depth], shape(new));
+    let is_like = |start: usize| shape(&cut.text[start..]) == new;
+    array.is_array
+        && array.count > 1
+        && !array.items().any(is_like)
+        && json.frames[..=depth].iter().any(|outer| is_like(outer.start))
+}
+
+/// Whether `next` opens a container further out than the one that starts at `start`.
+pub fn reopens_outer(cut: &Cut, json: &Json, next: &str, start: usize) -> bool {
+    let Some(depth) = json.frames.iter().skip(1).position(|frame| frame.start == start) else {
+        return false;
+    };
+    let new = next.trim_ascii_start();
+    is_outer(cut, json, depth, new)
+        || stands_alone(new) == Some(true) && Walk { cut, json }.reopen(0, new).is_some()
+}
+
+/// Whether the value that `new` starts with is outermost, if it is whole. Nested, it would be
+/// followed by more of the outer containers.
+fn stands_alone(new: &str) -> Option<bool> {
+    after_value(new).map(|rest| !rest.starts_with([',', ']', '}']))
 }
 
 /// What an overlap from `start` shows, if it begins with an element or member.
@@ -203,19 +230,22 @@ impl Walk<'_> {
         if !frames.iter().any(is_outer) || array.is_some_and(|array| array.items().any(is_like)) {
             return false;
         }
-        // Nested, it would be followed by more of the outer containers.
-        match after_value(new) {
-            Some(rest) => !rest.starts_with([',', ']', '}']),
-            None => {
-                array.is_some_and(|array| self.cut.primed || array.count > 2 || !key.is_empty())
-            }
-        }
+        stands_alone(new).unwrap_or_else(|| {
+            array.is_some_and(|array| self.cut.primed || array.count > 2 || !key.is_empty())
+        })
     }
 
     /// The join if `new` is the container at `depth`, opened again.
     fn reopen<'n>(&self, depth: usize, new: &'n str) -> Option<Splice<'n>> {
         let frame = self.json.frames.get(depth)?;
         let first = new.strip_prefix(if frame.is_array { '[' } else { '{' })?.trim_ascii_start();
+        let (old, mut again) = (self.text(frame.start), solid(new));
+        if frame.count > 0
+            && old.len() < words::LINE
+            && solid(old).all(|it| again.next() == Some(it))
+        {
+            return Some(Splice::new(frame.start, new, Rule::Restart));
+        }
         // An ellipsis may stand for what was given before.
         let first = first
             .strip_prefix("...")
@@ -268,12 +298,19 @@ impl Walk<'_> {
                 new.starts_with(old.trim_ascii_end()) || self.string(new).is_some()
             } else {
                 // It was cut in its first value, or before it.
-                old_name == name || old_name.is_empty()
+                (old_name == name || old_name.is_empty())
+                    && !is_outer(self.cut, self.json, depth, new)
             }
         };
         // Far back, only the first element is known, and a short chunk must not replace them all.
         let first = Some(self.first_item(array)).filter(|&at| 2 * new.len() >= self.text(at).len());
-        let start = array.items().chain(first).find(is_version)?;
+        // An element cut before its first value may be any, so an earlier one that comes again says more.
+        let is_vague = open.is_some_and(|open| identity(self.text(open)).1.is_none());
+        let is_repeated = |&start: &usize| {
+            is_vague && same_value(self.text(start), new) && is_keyed(self.cut, array)
+        };
+        let starts = || array.items().chain(first);
+        let start = starts().find(is_repeated).or_else(|| starts().find(is_version))?;
         // The element may wrap a list that goes on, and then what that list has must stay.
         let extends_list = |splice: &Splice| {
             let mut arrays = self.json.frames[depth + 1..].iter().filter(|frame| frame.is_array);

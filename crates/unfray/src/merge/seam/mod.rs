@@ -9,6 +9,7 @@ mod code;
 mod cues;
 mod cut;
 mod ellipsis;
+mod indent;
 mod json;
 mod json_text;
 mod markdown;
@@ -126,7 +127,7 @@ impl Deciding<'_> {
                 None if cut.primed => prose::mend(&cut, next, &self.rules),
                 None => cut.plain(next),
             };
-        number::review(&cut, splice, &self.rules)
+        number::review(&cut, indent::review(&cut, splice), &self.rules)
     }
 
     /// Takes one layer that is no part of the reply off the text's end or the chunk's start.

@@ -13,6 +13,9 @@ fn entry_at<'a>(cut: &Cut<'a>, start: usize) -> Option<Entry<'a>> {
 
 /// The join for a chunk that starts with an entry of its own.
 pub fn resume<'n>(cut: &Cut, parents: &Parents, next: &'n str) -> Option<Splice<'n>> {
+    if let Some(depth) = reopened_parent(cut, parents, next) {
+        return reopened(cut, &parents[depth..], next);
+    }
     let old = entry_at(cut, parents.last()?.1)?;
     let own_line = words::leading_space(next).contains('\n');
     // Indentation that the text ends with belongs to the chunk's first line.
@@ -42,6 +45,22 @@ pub fn resume<'n>(cut: &Cut, parents: &Parents, next: &'n str) -> Option<Splice<
     restart(cut, parents, new, next).or_else(|| {
         let is_lost = cut.gap().is_empty() && !own_line && starts_line(cut, parents, old, new);
         (is_lost || (cut.primed && !cut.mid_line())).then(|| cut.new_line(1, next))
+    })
+}
+
+/// The depth of the open parent whose line `next` starts with, if the line under that shows it to be
+/// that parent, and not the end of a cut key or a deeper one of the same name.
+pub fn reopened_parent(cut: &Cut, parents: &Parents, next: &str) -> Option<usize> {
+    let line = words::first_line(next);
+    let child = Entry::parse(words::first_line(words::after_line(next)))?;
+    let at_cut = words::last_line(cut.text);
+    parents.windows(2).position(|pair| {
+        let ((rank, start), (child_rank, _)) = (pair[0], pair[1]);
+        line.ends_with(':')
+            && words::first_line(&cut.text[start..]) == line
+            && rank % 2 == 0
+            && child.rank() == child_rank
+            && words::indent(at_cut) > rank / 2
     })
 }
 

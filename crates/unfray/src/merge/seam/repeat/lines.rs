@@ -29,6 +29,12 @@ impl Candidate<'_, '_> {
             || Item::parse(&format!("{piece} ")).is_some_and(|it| it.content.is_empty());
         let is_capitalised =
             piece.starts_with(char::is_uppercase) && piece.ends_with(char::is_lowercase);
+        // Outside code, hardly a word starts with the same capital twice.
+        let is_initial = piece.chars().count() == 1
+            && piece.starts_with(char::is_uppercase)
+            && cut.gap().is_empty()
+            && words::first(self.rest()).chars().filter(|c| c.is_lowercase()).count() > 1
+            && (!cut.outline.in_code() || cut.outline.body_format().is_some());
         let stands_alone = words::first_line(self.rest()).trim().is_empty();
         let called_out = piece.ends_with(['!', '?', '！', '？'])
             && (1..=1 + usize::from(stands_alone)).contains(&words::count(piece));
@@ -42,7 +48,7 @@ impl Candidate<'_, '_> {
         } else if is_mark {
             let is_whole = !cut.gap().is_empty() || piece.len() > 1;
             if is_whole && !self.after.is_empty() { Verdict::Repeat } else { Verdict::Real }
-        } else if is_capitalised
+        } else if (is_capitalised || is_initial)
             && self.lead.is_empty()
             && self.rest().starts_with(char::is_lowercase)
         {

@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use super::json::Twins;
 use super::overlap::{self, Overlap, solid};
-use super::{Cut, Splice, flaws, json, restart};
+use super::{Cut, Splice, flaws, json, restart, yaml};
 use crate::merge::outline::{Body, Item, heading_level};
 use crate::merge::{Rule, words};
 
@@ -130,7 +130,10 @@ impl<'a, 'n> Candidate<'a, 'n> {
         let size = self.overlap.size;
         let is_json = matches!(&cut.outline.body, Body::Json(_));
         let spacing_matters = !is_json || cut.outline.in_quotes();
-        if (spacing_matters && !self.spacing_agrees()) || self.is_line_that_recurs() {
+        if (spacing_matters && !self.spacing_agrees())
+            || self.is_line_that_recurs()
+            || self.reopens_outer()
+        {
             return Verdict::Real;
         }
         let gap = if cut.loose { "" } else { cut.gap() };
@@ -174,6 +177,19 @@ impl<'a, 'n> Candidate<'a, 'n> {
             self.on_whole_lines()
         } else {
             self.on_words()
+        }
+    }
+
+    /// Whether the overlap only comes of an outer container that opens as the cut item does.
+    fn reopens_outer(&self) -> bool {
+        let Self { cut, next, overlap, .. } = self;
+        match &cut.outline.body {
+            Body::Json(scan) => json::reopens_outer(cut, scan, next, overlap.start),
+            Body::Yaml(parents) => {
+                overlap.start >= cut.line_start()
+                    && yaml::reopened_parent(cut, parents, next).is_some()
+            }
+            _ => false,
         }
     }
 

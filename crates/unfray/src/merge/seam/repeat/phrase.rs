@@ -49,6 +49,9 @@ impl Candidate<'_, '_> {
         let count = words::count(words::head(piece, 256)).saturating_sub(usize::from(!starts_word));
         let chars = words::head(piece, 256).chars().count();
         let is_refrain = piece.ends_with([',', '!', '，', '！', '、']);
+        let starts_sentence = words::ends_sentence(self.before) && !cut.in_code_or_data();
+        let is_connective = words::is_connective(piece)
+            || starts_sentence && words::is_connective(&words::head(piece, 16).to_lowercase());
         let evident = match count {
             _ if size >= LONG && chars >= LONG / 2 => true,
             _ if !has_letters => cut.primed && count >= 2,
@@ -57,9 +60,9 @@ impl Candidate<'_, '_> {
             // A model takes up again at the start of a word.
             _ if !starts_word => self.overlap.len + cut.gap().len() > LONG,
             1 if runs_together => {
-                chars >= 5 || words::is_connective(piece) || (chars == 4 && self.completes_word())
+                chars >= 5 || is_connective || (chars == 4 && self.completes_word())
             }
-            1 => words::is_connective(piece) && !self.rest().starts_with(words::in_word),
+            1 => is_connective && !self.rest().starts_with(words::in_word),
             2 if piece.ends_with(words::is_unspaced) => true,
             2 => {
                 runs_together || (chars >= 10 && piece.ends_with(words::in_word)) || self.stutters()
