@@ -46,6 +46,12 @@ pub fn same_value(a: &str, b: &str) -> bool {
     value(a).zip(value(b)).is_some_and(|(a, b)| solid(a).eq(solid(b)))
 }
 
+/// Whether `text` starts with all of the short piece `start`, whitespace aside.
+pub fn starts_with(text: &str, start: &str) -> bool {
+    let mut bytes = solid(text);
+    start.len() < words::LINE && solid(start).all(|byte| bytes.next() == Some(byte))
+}
+
 /// What tells an element from its siblings: the name and value of its first member, the first
 /// element of an array, or the scalar itself. The value is `None` if it is cut.
 pub fn identity(element: &str) -> (&str, Option<&str>) {

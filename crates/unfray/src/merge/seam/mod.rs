@@ -12,6 +12,7 @@ mod ellipsis;
 mod indent;
 mod json;
 mod json_text;
+mod json_walk;
 mod markdown;
 mod number;
 mod overlap;

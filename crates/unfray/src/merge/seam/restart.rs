@@ -18,7 +18,13 @@ pub fn repeats_marks(cut: &Cut, next: &str) -> bool {
     };
     match (marks.as_bytes().first(), marks.trim_end().len()) {
         _ if is_closers(marks) || marks.len() > 256 => false,
-        (Some(b'#'), width) => (marks.ends_with(' ') || width >= 3) && !after.is_empty(),
+        (Some(b'#'), width) => {
+            let mut open = cut.outline.headings.iter().filter(|&&(_, at)| at < cut.line_start());
+            let skips_level = open.next_back().is_some_and(|&(level, _)| 2 * width > level + 1)
+                && after.starts_with(' ')
+                && !cut.lines_above().any(|above| heading_level(above) == Some(2 * width));
+            (marks.ends_with(' ') || width >= 3 || skips_level) && !after.is_empty()
+        }
         (Some(b'`' | b'~'), 3..) => after.is_empty() || !cut.closes_block(),
         (Some(b'|'), _) if is_dashes(marks) => false,
         _ if Item::parse(marks).is_some() => after.contains(char::is_alphanumeric),

@@ -46,7 +46,12 @@ impl Candidate<'_, '_> {
         } else if is_capitalised && self.may_be_declaration() {
             Verdict::Doubt
         } else if is_mark {
-            let is_whole = !cut.gap().is_empty() || piece.len() > 1;
+            let above = cut.lines_above().find(|line| !line.trim().is_empty());
+            let is_in_list = piece != "#"
+                && self.lead.is_empty()
+                && above.and_then(Item::parse).is_some()
+                && !cut.outline.in_code();
+            let is_whole = !cut.gap().is_empty() || piece.len() > 1 || is_in_list;
             if is_whole && !self.after.is_empty() { Verdict::Repeat } else { Verdict::Real }
         } else if (is_capitalised || is_initial)
             && self.lead.is_empty()

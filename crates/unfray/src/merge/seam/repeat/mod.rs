@@ -7,7 +7,7 @@ use memchr::memmem;
 
 use super::json::Twins;
 use super::overlap::{self, Overlap, solid};
-use super::{Cut, Splice, flaws, json, restart, yaml};
+use super::{Cut, Splice, flaws, json, json_walk, restart, yaml};
 use crate::merge::outline::{Body, Item, heading_level};
 use crate::merge::{Rule, words};
 
@@ -184,7 +184,7 @@ impl<'a, 'n> Candidate<'a, 'n> {
     fn reopens_outer(&self) -> bool {
         let Self { cut, next, overlap, .. } = self;
         match &cut.outline.body {
-            Body::Json(scan) => json::reopens_outer(cut, scan, next, overlap.start),
+            Body::Json(scan) => json_walk::reopens_outer(cut, scan, next, overlap.start),
             Body::Yaml(parents) => {
                 overlap.start >= cut.line_start()
                     && yaml::reopened_parent(cut, parents, next).is_some()
