@@ -196,15 +196,15 @@ impl Run<'_, '_> {
             && escape::ends_in_path(body)
             && !self.input.is_end(after())
             && self.goes_on(at + 2, true)
-            && (self.tape.in_object()
-                || self.input.byte(after()) != b','
-                || self.starts_item(after() + 1))
+            && !self.closes_later(at + 2)
     }
 
-    /// Tells `["C:\a\", "b"]` from the valid `["C:\a\", ", "b"]`.
-    fn starts_item(&self, at: usize) -> bool {
-        let body = peek::past_space(self.input, at) + 1;
-        !matches!(self.input.byte(peek::past_space(self.input, body)), b',' | b']')
+    /// Whether the next quote ends the string as in valid JSON. It tells `["C:\a\", "b"]` from
+    /// `["C:\a\", b"]`.
+    fn closes_later(&self, from: usize) -> bool {
+        self.parser.string.quote.end_on_line(self.input, from).is_some_and(|end| {
+            matches!(self.input.byte(peek::past_space(self.input, end)), b',' | b']' | b'}')
+        })
     }
 
     fn meet_control(&mut self, at: usize) -> Step {

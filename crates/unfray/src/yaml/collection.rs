@@ -36,7 +36,7 @@ impl Run<'_, '_> {
                 slot.shape = self.shape(shape).map_or(ANY, |shape| shape.item(len).id);
                 if self.input.byte(at) != b'-' {
                     self.tape.repair(Rule::Bullet, at..after);
-                } else if !line::is_gap(self.input, after) {
+                } else if after > at + 1 || !line::is_gap(self.input, after) {
                     self.tape.repair(Rule::MissingSpace, after..after);
                 }
                 after
