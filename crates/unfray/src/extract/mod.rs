@@ -174,7 +174,9 @@ impl Extractor {
         {
             return Err(limit.to_error(reply));
         }
-        if let Some(end) = locator.end_of_turn(reply).filter(|_| !self.strict) {
+        if !self.strict
+            && let Some(end) = locator.end_of_turn(reply)
+        {
             let report = self.report_for(&reply[..end], FinishReason::Stop, wanted)?;
             return Ok(Report { reply: reply.into(), ..report });
         }

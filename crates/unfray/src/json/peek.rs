@@ -148,6 +148,11 @@ pub(crate) fn closing_tag(input: &Input<'_>, at: usize) -> Option<Range<usize>> 
     (end > at + 2 && input.byte(end) == closer).then_some(at + 2..end)
 }
 
+/// Whether `word` is `true`, `false` or `null`, or the start of one.
+pub(crate) fn may_start_literal(word: &str) -> bool {
+    ["true", "false", "null"].iter().any(|whole| whole.starts_with(word))
+}
+
 pub(crate) fn in_word(c: char) -> bool {
     // The range holds the accents and signs of most scripts, which are no letters by themselves.
     c.is_alphanumeric() || matches!(c, '_' | '$' | '-' | '.' | '@' | '\u{300}'..='\u{1fff}')
@@ -185,9 +190,7 @@ pub(crate) fn starts_value(input: &Input<'_>, at: usize) -> bool {
         byte if byte.is_ascii_alphabetic() => {
             let end = input.skip_chars(at, in_word);
             let word = &input.text[at..end];
-            super::bare::literal(word).is_some()
-                || input.is_end(end)
-                    && ["true", "false", "null"].iter().any(|whole| whole.starts_with(word))
+            super::bare::literal(word).is_some() || input.is_end(end) && may_start_literal(word)
         }
         _ => {
             input.is_end(at)

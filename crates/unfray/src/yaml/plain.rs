@@ -6,7 +6,7 @@ use super::line::{self, Line, Token};
 use super::{Run, wants_text};
 use crate::Rule;
 use crate::error::excerpt;
-use crate::json::Ending;
+use crate::json::{Ending, peek};
 use crate::schema::names::Names;
 use crate::schema::shape::{Id, types};
 use crate::tape::Tag;
@@ -104,9 +104,7 @@ impl Run<'_, '_> {
     pub(super) fn drop_unfinished(&mut self, shape: Id) -> bool {
         let wants_other = self.shape(shape).is_some_and(|shape| !shape.allows(types::STRING));
         let (text, wants_text) = (self.input.text, self.wants_text(shape));
-        let may_be_literal = |word: &str| {
-            !wants_text && ["true", "false", "null"].iter().any(|whole| whole.starts_with(word))
-        };
+        let may_be_literal = |word: &str| !wants_text && peek::may_start_literal(word);
         let is_unfinished = |node: &mut crate::tape::Node| match node.tag() {
             Tag::String => wants_other || may_be_literal(&text[node.span()]),
             tag => matches!(tag, Tag::Integer | Tag::Float),

@@ -212,7 +212,7 @@ impl Opening<'_, '_> {
 
         let is_cut = cut.mid_line() && cut.gap().is_empty() && !words::ends_sentence(cut.line());
         let repeats = || {
-            let splice = repeat::find(cut, rest).filter(|splice| !splice.is_undecided());
+            let splice = repeat::evident(cut, rest);
             let is_long = |splice: &super::Splice| rest.len() - splice.rest.len() >= 16;
             splice.is_some_and(|splice| is_long(&splice) && !splice.rest.starts_with(['\n', '\r']))
         };

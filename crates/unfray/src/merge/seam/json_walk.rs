@@ -3,7 +3,7 @@
 use super::json_text::{
     after_value, identity, inside, member, same_value, shape, starts_with, value,
 };
-use super::{Cut, Splice, prose, rows};
+use super::{Cut, Splice, number, prose, rows};
 use crate::merge::outline::{Expect, Frame, Json};
 use crate::merge::{Rule, words};
 
@@ -65,7 +65,7 @@ impl Walk<'_> {
 
     /// Where the item starts that is unfinished in the container at `depth`.
     fn open_item(&self, depth: usize) -> Option<usize> {
-        let in_number = self.cut.text.ends_with(|c: char| c.is_ascii_digit() || ".-".contains(c));
+        let in_number = self.cut.text.ends_with(number::in_number);
         let is_open = depth + 1 < self.json.frames.len() || self.json.in_item() || in_number;
         self.json.frames[depth].items().next().filter(|_| is_open)
     }
@@ -77,12 +77,13 @@ impl Walk<'_> {
         let new_shape @ (brackets, key) = &shape(new);
         let is_like = |start: usize| shape(self.text(start)) == *new_shape;
         let has_key = |frame: &Frame| frame.items().any(|item| self.text(item).starts_with(key));
-        let is_outer = |frame: &Frame| {
+        let may_be_frame = |frame: &Frame| {
             is_like(frame.start)
                 || (!frame.is_array && brackets == b"{" && !key.is_empty() && has_key(frame))
         };
         let array = frames.last().filter(|top| top.is_array && top.count > 0);
-        if !frames.iter().any(is_outer) || array.is_some_and(|array| array.items().any(is_like)) {
+        if !frames.iter().any(may_be_frame) || array.is_some_and(|array| array.items().any(is_like))
+        {
             return false;
         }
         stands_alone(new).unwrap_or_else(|| {

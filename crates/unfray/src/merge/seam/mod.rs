@@ -186,6 +186,12 @@ fn resume<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     .or_else(|| code::lost_break_before_fence(cut, next))
 }
 
+/// Whether the `peeled` layers show that the model may not have resumed exactly. One that reasons
+/// does so before an exact continuation too.
+fn is_framed(peeled: &[Rule]) -> bool {
+    peeled.iter().any(|&rule| rule != Rule::Reasoning)
+}
+
 /// How many faults the format finds near the seam if `rest` follows the text and then `gap`.
 fn flaws(cut: &Cut, gap: &str, rest: &str) -> Option<usize> {
     match &cut.outline.body {

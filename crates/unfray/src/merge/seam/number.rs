@@ -1,10 +1,11 @@
 //! A seam inside a number in data. Any digits join into a valid number, so no fault shows a wrong join.
 
-use super::{Cut, Splice};
+use super::{Cut, Splice, is_framed};
 use crate::merge::outline::Body;
 use crate::merge::{Rule, words};
 
-fn in_number(c: char) -> bool {
+/// Whether `c` may be part of a number.
+pub fn in_number(c: char) -> bool {
     c.is_ascii_digit() || matches!(c, '.' | '-')
 }
 
@@ -15,14 +16,12 @@ pub fn review<'n>(cut: &Cut, splice: Splice<'n>, peeled: &[Rule]) -> Splice<'n> 
         Body::Rows(_) | Body::Yaml(_) => true,
         Body::Lines => false,
     };
-    // A model that reasons does so before an exact continuation too.
-    let is_framed = peeled.iter().any(|&rule| rule != Rule::Reasoning);
     // The line break before a trailer or a closing fence may be all that parts them.
     let is_adjacent = splice.keep == cut.end || (cut.loose && splice.doubtful);
     let runs_on = is_adjacent && splice.glue.is_empty() && splice.rule.is_none();
     let new = splice.rest;
     let is_number = new.strip_prefix('-').unwrap_or(new).starts_with(|c: char| c.is_ascii_digit());
-    if !(is_data && is_framed && runs_on && is_number) {
+    if !(is_data && is_framed(peeled) && runs_on && is_number) {
         return splice;
     }
     let line = cut.line();

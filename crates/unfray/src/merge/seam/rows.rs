@@ -1,6 +1,6 @@
 //! Seams in CSV and in Markdown tables: a repeated header, a restarted row, a lost line break.
 
-use super::{Cut, Splice, prose};
+use super::{Cut, Splice, is_framed, prose};
 use crate::merge::outline::{Body, Row, Rows, is_dashes, names_delimiter};
 use crate::merge::{Rule, words};
 
@@ -142,8 +142,7 @@ pub fn resume_column<'n>(cut: &Cut, next: &'n str, peeled: &[Rule]) -> Option<Sp
         return Some(cut.new_line(1, next).doubtful_if(peeled[0] == Rule::RepeatedHeader));
     }
     let is_header = words::first_line(next) == words::first_line(&cut.text[rows.header..]);
-    let is_framed = peeled.iter().any(|&rule| rule != Rule::Reasoning);
-    (is_header || is_framed).then(|| cut.doubt(next))
+    (is_header || is_framed(peeled)).then(|| cut.doubt(next))
 }
 
 /// Whether the cells of `old` before its last, which alone may be cut, are those of `new`.

@@ -140,7 +140,6 @@ fn reopened<'n>(cut: &Cut, parents: &Parents, next: &'n str) -> Option<Splice<'n
         return Some(cut.restart(start, next));
     }
     let primed = cut.primed();
-    let splice = repeat::find(&primed, rest).filter(|splice| !splice.is_undecided());
-    let splice = splice.or_else(|| resume(&primed, &parents[1..], rest));
+    let splice = repeat::evident(&primed, rest).or_else(|| resume(&primed, &parents[1..], rest));
     Some(splice.unwrap_or_else(|| cut.new_line(1, rest)).by(Rule::ReopenedContainer))
 }

@@ -48,9 +48,14 @@ pub fn find<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
     restart::repeats_marks(cut, next).then(|| cut.restart(cut.line_start(), next)).or(doubt)
 }
 
+/// As [`find`], without the doubtful plain join.
+pub fn evident<'n>(cut: &Cut, next: &'n str) -> Option<Splice<'n>> {
+    find(cut, next).filter(|splice| !splice.is_undecided())
+}
+
 /// Whether `next` starts with a repeat of the text's end.
 pub fn is_found(cut: &Cut, next: &str) -> bool {
-    find(cut, next).is_some_and(|splice| !splice.is_undecided())
+    evident(cut, next).is_some()
 }
 
 /// An overlap in its surroundings.
